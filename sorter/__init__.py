@@ -1,0 +1,1 @@
+"""Sorts photos into folders by what they show."""

@@ -1,0 +1,17 @@
+"""Turns a file into a small upright RGB picture."""
+
+from sorter.imaging.formats import open_photo, seems_unfinished
+from sorter.imaging.limits import MAX_MEMORY_BYTES, MAX_SECONDS, UnreadableError
+from sorter.imaging.photo import Photo
+from sorter.imaging.pixels import Pixels, resized
+
+__all__ = [
+    "MAX_MEMORY_BYTES",
+    "MAX_SECONDS",
+    "Photo",
+    "Pixels",
+    "UnreadableError",
+    "open_photo",
+    "resized",
+    "seems_unfinished",
+]

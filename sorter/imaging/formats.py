@@ -1,0 +1,105 @@
+"""Chooses a reader by a file's content, never by its name."""
+
+import contextlib
+import io
+import os
+import stat
+import struct
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from sorter.imaging import boxes, jpeg, tiff
+from sorter.imaging.limits import INCOMPLETE, MAX_BYTES, UnreadableError
+from sorter.imaging.photo import Photo
+
+_TIFF = (b"II*\0", b"MM\0*")
+_TIFF_LIKE = (*_TIFF, b"IIRO", b"IIRS", b"MMOR", b"IIU\0")
+_RAF = b"FUJIFILM"
+_JXL = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
+
+
+@contextlib.contextmanager
+def open_photo(path: str) -> Iterator[Photo]:
+    """Read a photo. Raises OSError if reading fails, and UnreadableError if the content is bad.
+
+    Decoders raise nearly anything on bad data, so all that happens inside the `with` counts.
+    """
+    with _open_regular(path) as file:
+        if (size := os.fstat(file.fileno()).st_size) > MAX_BYTES:
+            raise UnreadableError(f"{size:,} bytes is past the limit of {MAX_BYTES >> 30} GiB")
+        data = file.read()
+    try:
+        yield _reader(data, path)
+    except UnreadableError:
+        raise
+    except MemoryError:
+        raise UnreadableError("decoding it needs more memory than the limit allows") from None
+    except Exception as error:
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise UnreadableError(f"the file is damaged or incomplete ({cause})") from error
+
+
+def seems_unfinished(path: str) -> bool:
+    """Whether a companion, which is never decoded, is a RAW or a video that is cut short."""
+    with _open_regular(path) as file:
+        start = file.read(16)
+        if start[4:8] in (b"ftyp", b"wide", b"mdat", b"moov"):
+            return boxes.is_cut_short(file)
+        if start.startswith((*_TIFF_LIKE, _RAF)):
+            data = start + file.read(MAX_BYTES)
+            return _is_cut_short(data) or data.endswith(bytes(4096))
+    return False
+
+
+def _open_regular(path: str) -> BinaryIO:
+    # Without O_NONBLOCK, opening a FIFO waits for a writer.
+    file = open(path, "rb", 0, opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))  # noqa: SIM115
+    if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        file.close()
+        raise UnreadableError("not a regular file")
+    return file
+
+
+def _is_cut_short(data: bytes) -> bool:
+    if data.startswith(_TIFF_LIKE):
+        return tiff.is_cut_short(data)
+    if data.startswith(_RAF):
+        return int.from_bytes(data[100:104]) + int.from_bytes(data[104:108]) > len(data)
+    return data[4:8] in (b"ftyp", b"JXL ") and boxes.is_cut_short(io.BytesIO(data))
+
+
+def _may_be_raw(data: bytes, path: str) -> bool:
+    if not data.startswith(_TIFF):
+        return data.startswith((*_TIFF_LIKE, _RAF)) or data[4:12] == b"ftypcrx "
+    # LibRaw takes some scans for RAWs, so here the name breaks the tie.
+    if not path.lower().endswith((".tif", ".tiff")) or data[8:10] == b"CR":
+        return True
+    with contextlib.suppress(struct.error, StopIteration):
+        return bool(next(tiff.directories(data)).keys() & {tiff.DNG_VERSION, tiff.SUB_DIRECTORIES})
+    return False
+
+
+def _reader(data: bytes, path: str) -> Photo:
+    """Each decoder is imported on first need: most archives are JPEG throughout."""
+    if not data:
+        raise UnreadableError("the file is empty")
+    if data.startswith(jpeg.START):
+        return jpeg.Jpeg(data)
+    if _is_cut_short(data):
+        raise UnreadableError(INCOMPLETE)
+    if _may_be_raw(data, path):
+        from sorter.imaging.raw import open_raw
+
+        if raw := open_raw(data):
+            return raw
+    if data.startswith(_JXL):
+        from sorter.imaging.jxl import JpegXl
+
+        return JpegXl(data)
+    if data[4:8] == b"ftyp" and b"avi" not in data[8 : int.from_bytes(data[:4])]:
+        from sorter.imaging.heif import Heif
+
+        return Heif(data)
+    from sorter.imaging.common import Common
+
+    return Common(data)

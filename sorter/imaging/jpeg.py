@@ -1,0 +1,151 @@
+"""JPEG: reduced decoding, the EXIF thumbnail, and telling a whole file from part of one."""
+
+import contextlib
+import io
+import struct
+
+import cv2
+import numpy as np
+
+from sorter.imaging import boxes, tiff
+from sorter.imaging.limits import INCOMPLETE, UnreadableError, check_size
+from sorter.imaging.photo import Photo
+from sorter.imaging.pixels import Pixels, confirms, upright
+
+START, END, _SCAN = b"\xff\xd8\xff", b"\xff\xd9", b"\xff\xda"
+_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_PROGRESSIVE = 0xC2
+_HOLE = bytes(4096)
+_REDUCTIONS = {
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+    1: cv2.IMREAD_COLOR,
+}
+# How much of the picture's top to check a thumbnail against; more if that is featureless.
+_STRIP_SHARES = (1 / 16, 1 / 4)
+
+
+class Jpeg(Photo):
+    def __init__(self, data: bytes, orientation: int = 1) -> None:
+        self.data = data
+        self.orientation = orientation
+        self._embedded = b""
+        self._frame = self._scan = 0
+        try:
+            self._read_header()
+            self.height, self.width = struct.unpack_from(">HH", data, self._frame + 5)
+        except (IndexError, struct.error):
+            raise UnreadableError(INCOMPLETE) from None
+        check_size(self.width, self.height)
+        self._progressive = data[self._frame + 1] == _PROGRESSIVE
+        self._check_whole()
+
+    def _read_header(self) -> None:
+        data, at = self.data, 2
+        while not (self._frame and self._scan):
+            if (at := data.find(b"\xff", at)) < 0:
+                raise IndexError
+            marker = data[at + 1]
+            if marker in (0x00, 0xFF):
+                at += 1
+                continue
+            end = at + 2 + struct.unpack_from(">H", data, at + 2)[0]
+            if marker in _FRAME_MARKERS:
+                self._frame = at
+            elif marker == _SCAN[1]:
+                self._scan = at
+            elif marker == 0xE1 and data.startswith(b"Exif\0", at + 4):
+                self._read_exif(data[at + 10 : end])
+            at = end
+
+    def _read_exif(self, exif: bytes) -> None:
+        # Damaged metadata is common, and no reason to refuse the picture.
+        with contextlib.suppress(struct.error, StopIteration, KeyError):
+            directories = tiff.directories(exif)
+            self.orientation = next(directories).get(tiff.ORIENTATION, (self.orientation,))[0]
+            second = next(directories)
+            start = second[tiff.JPEG_OFFSET][0]
+            self._embedded = exif[start : start + second[tiff.JPEG_LENGTH][0]]
+
+    def _check_whole(self) -> None:
+        data = self.data
+        end = data.rfind(END, self._scan)
+        if end < 0:
+            self.data = data.rstrip(b"\0").removesuffix(b"\xff") + END
+            self._check_strictly()
+            self.ragged = True
+            return
+        # Zeros may be a flat picture, padding after it, or a gap the writer has yet to fill.
+        hole = data.find(_HOLE, self._scan, end)
+        if hole >= 0 and data.find(END, self._scan, hole) < 0:
+            self._check_strictly()
+        if end + 2 < len(data):
+            video = data.find(b"ftyp", self._scan)
+            self.ragged = START in data[end : end + 64] or (
+                video >= 0
+                and data[video - 4 : video - 1] == bytes(3)
+                and (boxes.is_cut_short(io.BytesIO(data), video - 4) or data.endswith(_HOLE))
+            )
+
+    def _check_strictly(self) -> None:
+        import simplejpeg  # Alone of the decoders, it reports missing and surplus data.
+
+        try:
+            simplejpeg.decode_jpeg(self.data, min_height=1, min_width=1, strict=True)
+        except ValueError:
+            raise UnreadableError(INCOMPLETE) from None
+
+    def picture(self, side: int) -> Pixels:
+        fitting = (factor for factor in _REDUCTIONS if min(self.width, self.height) >= factor * side)
+        reduction = next(fitting, 1)
+        data = self._first_scan() if self._progressive and reduction == 8 else self.data
+        picture = _decode(data, reduction)
+        if picture is None:
+            raise UnreadableError("the JPEG data is damaged")
+        return upright(picture, self.orientation)
+
+    def _first_scan(self) -> bytes:
+        """A progressive file's first scan is the picture at 1/8, if it has every component."""
+        second = self.data.find(_SCAN, self._scan + 2)
+        if second < 0 or self.data[self._scan + 4] != self.data[self._frame + 9]:
+            return self.data
+        return self.data[:second] + END
+
+    def thumbnail(self, side: int) -> Pixels | None:
+        # Small and progressive pictures cost no more to decode than a thumbnail does to check.
+        if not self._embedded or self._progressive or min(self.width, self.height) < 8 * side:
+            return None
+        try:
+            embedded = Jpeg(self._embedded).picture(side)
+        except UnreadableError:
+            return None
+        thumbnail = _without_bars(embedded, self.width / self.height)
+        if min(thumbnail.shape[:2]) < side:
+            return None
+        if any(self._top_confirms(thumbnail, share) for share in _STRIP_SHARES):
+            return upright(thumbnail, self.orientation)
+        return None
+
+    def _top_confirms(self, thumbnail: Pixels, share: float) -> bool:
+        rows = round(len(thumbnail) * share)
+        height = round(rows * self.height / len(thumbnail) / 8) * 8
+        # The decoder stops early when the header claims fewer rows.
+        enough = self._scan + int((len(self.data) - self._scan) * 2.5 * share)
+        view, at = memoryview(self.data), self._frame + 5
+        strip = _decode(b"".join([view[:at], height.to_bytes(2), view[at + 2 : enough], END]), 8)
+        return strip is not None and confirms(strip, thumbnail[:rows])
+
+
+def _decode(data: bytes, reduction: int) -> Pixels | None:
+    flags = _REDUCTIONS[reduction] | cv2.IMREAD_IGNORE_ORIENTATION
+    picture = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    return None if picture is None else np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
+
+
+def _without_bars(thumbnail: Pixels, aspect: float) -> Pixels:
+    """Cameras pad a 3:2 or 16:9 thumbnail to 4:3: keep the middle, in the picture's shape."""
+    height, width = thumbnail.shape[:2]
+    rows, columns = min(height, round(width / aspect)), min(width, round(height * aspect))
+    top, left = (height - rows + 1) // 2, (width - columns + 1) // 2
+    return thumbnail[top : height - top, left : width - left]

@@ -1,0 +1,54 @@
+"""Resizing, turning and comparing pictures."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+"""An RGB picture: (height, width, 3)."""
+
+
+def resized(picture: Pixels, width: int, height: int) -> Pixels:
+    shrinks = width * height < picture.shape[0] * picture.shape[1]
+    method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(picture, (width, height), interpolation=method))
+
+
+def sampled_size(width: int, height: int, side: int) -> tuple[int, int]:
+    """The size to point-sample a large picture at: averaging that to `side` shows no aliasing."""
+    scale = min(1.0, 4 * side / min(width, height))
+    return round(width * scale), round(height * scale)
+
+
+def sampled(picture: Pixels, side: int) -> Pixels:
+    size = sampled_size(picture.shape[1], picture.shape[0], side)
+    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST))
+
+
+def upright(picture: Pixels, orientation: int) -> Pixels:
+    """Apply an EXIF orientation. Values outside 2 to 8 change nothing."""
+    if orientation in (5, 6, 7, 8):
+        picture = picture.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        picture = picture[:, ::-1]
+    if orientation in (3, 4, 7, 8):
+        picture = picture[::-1]
+    return np.ascontiguousarray(picture)
+
+
+def confirms(real: Pixels, claimed: Pixels) -> bool:
+    """Whether a piece of the real picture proves the same piece of a thumbnail honest.
+
+    A featureless piece proves nothing: any two photos can share a black or white top.
+    """
+    if not real.size or not claimed.size:
+        return False
+    size = (min(40, claimed.shape[1]), max(1, min(16, claimed.shape[0] // 3)))
+    expected, found = (resized(piece, *size).astype(np.float32) for piece in (real, claimed))
+    detail = expected - expected.mean(axis=(0, 1))
+    difference = found - expected
+    tint = difference.mean(axis=(0, 1))
+    # Brightness only: a thumbnail's colour is stored too coarsely to hold detail.
+    contrast = float(detail.mean(axis=2).std())
+    error = float((difference - tint).mean(axis=2).std())
+    return contrast > 1.5 and error < 0.35 * contrast and float(np.abs(tint).max()) < 10
