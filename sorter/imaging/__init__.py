@@ -1,6 +1,6 @@
 """Turns a file into a small upright RGB picture."""
 
-from sorter.imaging.formats import open_photo, seems_unfinished
+from sorter.imaging.formats import check_undecoded, open_photo
 from sorter.imaging.limits import MAX_MEMORY_BYTES, MAX_SECONDS, UnreadableError
 from sorter.imaging.photo import Photo
 from sorter.imaging.pixels import Pixels, resized
@@ -11,7 +11,7 @@ __all__ = [
     "Photo",
     "Pixels",
     "UnreadableError",
+    "check_undecoded",
     "open_photo",
     "resized",
-    "seems_unfinished",
 ]

@@ -5,6 +5,8 @@ import struct
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
+from sorter.imaging.limits import HOLE
+
 _ESSENTIAL = (b"meta", b"moov", b"mdat", b"jxlc", b"jxlp")
 
 
@@ -30,13 +32,14 @@ def boxes(file: BinaryIO, start: int, end: int) -> Iterator[Box]:
 
 
 def is_cut_short(file: BinaryIO, start: int = 0) -> bool:
-    """Whether essential boxes overrun the file, or media lacks its index or an index its media."""
+    """Whether a box that matters overruns the file. Some phones append what is no box."""
     end = file.seek(0, io.SEEK_END)
-    kinds = set()
-    for box in boxes(file, start, end):
-        if box.kind in _ESSENTIAL and box.end > end:
-            return True
-        kinds.add(box.kind)
-    if b"mdat" in kinds:
-        return not kinds & {b"meta", b"moov"}
-    return b"moov" in kinds
+    return any(box.kind in _ESSENTIAL and box.end > end for box in boxes(file, start, end))
+
+
+def is_ragged_video(file: BinaryIO, start: int = 0) -> bool:
+    """Whether a video has media without an index, or the reverse, or ends in unwritten space."""
+    end = file.seek(0, io.SEEK_END)
+    kinds = {box.kind for box in boxes(file, start, end)}
+    file.seek(max(0, end - len(HOLE)))
+    return (b"mdat" in kinds) != (b"moov" in kinds) or file.read() == HOLE

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from sorter.imaging import tiff
-from sorter.imaging.limits import INCOMPLETE, UnreadableError, check_size
+from sorter.imaging.limits import HOLE, INCOMPLETE, UnreadableError, check_size
 from sorter.imaging.photo import Photo
 from sorter.imaging.pixels import Pixels, sampled, sampled_size, upright
 
@@ -31,10 +31,10 @@ class Common(Photo):
             self._check_last_frame()
         elif image.format in ("WEBP", "AVIF", "JXL"):
             # These decoders make pixels of zeros, which no encoder leaves at the end.
-            if data.endswith(bytes(4096)):
+            if data.endswith(HOLE):
                 raise UnreadableError(INCOMPLETE)
         else:
-            self.ragged = data.endswith(bytes(4096))
+            self.ragged = data.endswith(HOLE)
 
     def _check_last_frame(self) -> None:
         image = Image.open(io.BytesIO(self.data), formats=["GIF"])

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from sorter.imaging import boxes, jpeg, tiff
-from sorter.imaging.limits import INCOMPLETE, MAX_BYTES, UnreadableError
+from sorter.imaging.limits import HOLE, INCOMPLETE, MAX_BYTES, UnreadableError
 from sorter.imaging.photo import Photo
 
 _TIFF = (b"II*\0", b"MM\0*")
 _TIFF_LIKE = (*_TIFF, b"IIRO", b"IIRS", b"MMOR", b"IIU\0")
+_EMPTY = "the file is empty"
 _RAF = b"FUJIFILM"
 _JXL = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
 
@@ -39,16 +40,22 @@ def open_photo(path: str) -> Iterator[Photo]:
         raise UnreadableError(f"the file is damaged or incomplete ({cause})") from error
 
 
-def seems_unfinished(path: str) -> bool:
-    """Whether a companion, which is never decoded, is a RAW or a video that is cut short."""
+def check_undecoded(path: str) -> bool:
+    """Check a RAW, video or sidecar by its structure alone. Returns whether it is ragged."""
     with _open_regular(path) as file:
         start = file.read(16)
+        if not start:
+            raise UnreadableError(_EMPTY)
         if start[4:8] in (b"ftyp", b"wide", b"mdat", b"moov"):
-            return boxes.is_cut_short(file)
-        if start.startswith((*_TIFF_LIKE, _RAF)):
-            data = start + file.read(MAX_BYTES)
-            return _is_cut_short(data) or data.endswith(bytes(4096))
-    return False
+            cut_short, ragged = boxes.is_cut_short(file), boxes.is_ragged_video(file)
+        elif start.startswith((*_TIFF_LIKE, _RAF)):
+            data = start + file.read(min(MAX_BYTES, os.fstat(file.fileno()).st_size))
+            cut_short, ragged = _is_cut_short(data), data.endswith(HOLE)
+        else:
+            cut_short, ragged = False, start == bytes(16)
+    if cut_short:
+        raise UnreadableError(INCOMPLETE)
+    return ragged
 
 
 def _open_regular(path: str) -> BinaryIO:
@@ -82,7 +89,7 @@ def _may_be_raw(data: bytes, path: str) -> bool:
 def _reader(data: bytes, path: str) -> Photo:
     """Each decoder is imported on first need: most archives are JPEG throughout."""
     if not data:
-        raise UnreadableError("the file is empty")
+        raise UnreadableError(_EMPTY)
     if data.startswith(jpeg.START):
         return jpeg.Jpeg(data)
     if _is_cut_short(data):

@@ -8,14 +8,13 @@ import cv2
 import numpy as np
 
 from sorter.imaging import boxes, tiff
-from sorter.imaging.limits import INCOMPLETE, UnreadableError, check_size
+from sorter.imaging.limits import HOLE, INCOMPLETE, UnreadableError, check_size
 from sorter.imaging.photo import Photo
 from sorter.imaging.pixels import Pixels, confirms, upright
 
 START, END, _SCAN = b"\xff\xd8\xff", b"\xff\xd9", b"\xff\xda"
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _PROGRESSIVE = 0xC2
-_HOLE = bytes(4096)
 _REDUCTIONS = {
     8: cv2.IMREAD_REDUCED_COLOR_8,
     4: cv2.IMREAD_REDUCED_COLOR_4,
@@ -77,16 +76,19 @@ class Jpeg(Photo):
             self.ragged = True
             return
         # Zeros may be a flat picture, padding after it, or a gap the writer has yet to fill.
-        hole = data.find(_HOLE, self._scan, end)
+        hole = data.find(HOLE, self._scan, end)
         if hole >= 0 and data.find(END, self._scan, hole) < 0:
             self._check_strictly()
         if end + 2 < len(data):
-            video = data.find(b"ftyp", self._scan)
-            self.ragged = START in data[end : end + 64] or (
-                video >= 0
-                and data[video - 4 : video - 1] == bytes(3)
-                and (boxes.is_cut_short(io.BytesIO(data), video - 4) or data.endswith(_HOLE))
-            )
+            self.ragged = START in data[end : end + 64] or self._has_unfinished_video()
+
+    def _has_unfinished_video(self) -> bool:
+        """A motion photo has its video after the picture."""
+        start = self.data.find(b"ftyp", self._scan) - 4
+        if start < 0 or not self.data.startswith(bytes(3), start):
+            return False
+        file = io.BytesIO(self.data)
+        return boxes.is_cut_short(file, start) or boxes.is_ragged_video(file, start)
 
     def _check_strictly(self) -> None:
         import simplejpeg  # Alone of the decoders, it reports missing and surplus data.
@@ -97,7 +99,9 @@ class Jpeg(Photo):
             raise UnreadableError(INCOMPLETE) from None
 
     def picture(self, side: int) -> Pixels:
-        fitting = (factor for factor in _REDUCTIONS if min(self.width, self.height) >= factor * side)
+        fitting = (
+            factor for factor in _REDUCTIONS if min(self.width, self.height) >= factor * side
+        )
         reduction = next(fitting, 1)
         data = self._first_scan() if self._progressive and reduction == 8 else self.data
         picture = _decode(data, reduction)

@@ -7,6 +7,8 @@ MAX_SECONDS = 90
 MAX_MEMORY_BYTES = 6 << 30
 
 INCOMPLETE = "the file is incomplete (cut short, or still being written)"
+HOLE = bytes(4096)
+"""A run of zeros this long may be space that a writer has reserved but not filled."""
 
 
 class UnreadableError(Exception):

@@ -7,7 +7,7 @@ import numpy as np
 import rawpy
 
 from sorter.imaging.jpeg import Jpeg
-from sorter.imaging.limits import UnreadableError, check_size
+from sorter.imaging.limits import HOLE, UnreadableError, check_size
 from sorter.imaging.photo import Photo
 from sorter.imaging.pixels import Pixels, sampled, upright
 
@@ -35,7 +35,7 @@ def open_raw(data: bytes) -> Photo | None:
     elif preview and np.shape(preview.data)[2:] == (3,):
         photo = _Decoded(upright(np.asarray(preview.data), orientation))
     photo = photo or _Decoded(np.asarray(raw.postprocess(half_size=True, use_camera_wb=True)))
-    photo.ragged = data.endswith(bytes(4096))
+    photo.ragged = data.endswith(HOLE)
     return photo
 
 

@@ -1,0 +1,34 @@
+"""The command line. Commands import what they need when run, so that `--help` is instant."""
+
+import os
+import sys
+
+import click
+
+from sorter.cli import classify, inspect, install, sort, teach, train, undo
+from sorter.cli.common import Commands
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sorter")
+@click.option("-c", "--config", metavar="FILE", hidden=True)
+def sorter(config: str | None) -> None:
+    """Sort photos into flowers/ and noflowers/, or into categories of your own.
+
+    Every command takes -c FILE. Without it, ~/.config/sorter/config.yaml is used if it exists.
+    """
+
+
+for command in (
+    *(sort.run, sort.sort, undo.undo, inspect.status, inspect.check, classify.classify),
+    *(teach.review, teach.learn, train.train, classify.evaluate, install.service),
+):
+    sorter.add_command(command)
+
+
+def main() -> None:
+    # Read when numpy loads, here and in the workers, which already fill the cores.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sorter(prog_name="sorter")

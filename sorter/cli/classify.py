@@ -1,0 +1,127 @@
+"""`sorter classify` and `sorter evaluate`."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sorter.cli.common import (
+    FOLDER,
+    SOME_FAILED,
+    UserPath,
+    cause_of,
+    config_option,
+    json_option,
+    progress_bar,
+    read_config,
+    say,
+    warn,
+    weights_path,
+)
+from sorter.cli.datasets import labelled_photos, skipping
+from sorter.cli.scores import plot_deviations, show_scores
+
+weights_option = click.option("--weights", metavar="W", help="default, hue, or a weights file.")
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@weights_option
+@json_option
+@config_option
+def classify(
+    paths: tuple[str, ...], weights: str | None, as_json: bool, config_path: Path | None
+) -> None:
+    """Print verdicts for files and folders. Changes nothing."""
+    from sorter.service.judging import Job, examine, judges, load_model
+    from sorter.service.scanner import photos_in
+
+    config = read_config(config_path)
+    model = load_model(config, weights_path(weights))
+    found = [it for path in paths for it in (photos_in(path) if os.path.isdir(path) else [path])]
+    jobs = [Job(path, config.threshold) for path in found if isinstance(path, str)]
+    if not found:
+        warn("No photos found.")
+        return
+    width, failed = max(map(len, model.weights.labels.names)), False
+    with (
+        judges(model, config, at_most=len(jobs)) as workers,
+        progress_bar("Classifying", wanted=not sys.stdout.isatty()) as progress,
+    ):
+        findings = workers.map(examine, jobs)
+        for done, path in enumerate(found):
+            progress(done, len(found))
+            finding = path if isinstance(path, OSError) else next(findings)
+            line: dict[str, Any] = {"path": getattr(path, "filename", path)}
+            if isinstance(finding, Exception):
+                line["error"], failed = cause_of(finding), True
+            elif finding.verdict:
+                line |= {"label": finding.verdict.label, "deviation": finding.verdict.deviation}
+            if as_json:
+                print(json.dumps(line))
+            elif "error" in line:
+                warn(f"{line['path']}: {line['error']}")
+            else:
+                say(f"{line['label']:{width}}  {line['deviation']:.4f}  {line['path']}")
+    if failed:
+        sys.exit(SOME_FAILED)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@weights_option
+@click.option(
+    "--plot",
+    metavar="FILE",
+    type=UserPath(dir_okay=False),
+    is_flag=False,
+    flag_value="deviations.png",
+    help="Draw the deviations (PNG, SVG or PDF).",
+)
+@json_option
+@config_option
+def evaluate(
+    folder: str, weights: str | None, plot: str | None, as_json: bool, config_path: Path | None
+) -> None:
+    """Score the model on DIR, which has a subfolder for each label."""
+    from sorter.model.evaluation import score
+    from sorter.service.judging import Job, examine, judges, load_model
+
+    if plot and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf", ".jpg"):
+        raise click.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
+    config = read_config(config_path)
+    model = load_model(config, weights_path(weights))
+    labels, photos = model.weights.labels.names, labelled_photos(folder)
+    spelt = {label.casefold(): label for label in labels}
+    if not photos or any(name.casefold() not in spelt for name in photos):
+        raise click.UsageError(
+            f"{folder} must hold photos in subfolders named {', '.join(labels)};"
+            f" it has {', '.join(photos) or 'none'}."
+        )
+    truths = {path: spelt[name.casefold()] for name in photos for path in photos[name]}
+    rows: list[dict[str, Any]] = []
+    with judges(model, config, len(truths)) as workers, progress_bar("Scoring") as progress:
+        findings = workers.map(examine, [Job(path, config.threshold) for path in truths])
+        for done, (path, finding) in enumerate(zip(truths, findings, strict=True)):
+            progress(done, len(truths))
+            if isinstance(finding, Exception):
+                skipping(path, finding)
+            elif finding.verdict:
+                rows.append({"path": path, "truth": truths[path], **finding.verdict._asdict()})
+    mistakes = [row for row in rows if row["truth"] != row["label"]]
+    mistakes.sort(key=lambda row: -abs(row["margin"]))
+    scores = score(labels, [row["truth"] for row in rows], [row["label"] for row in rows])
+    scores |= {"threshold": config.threshold, "unreadable": len(truths) - len(rows)}
+    if as_json:
+        print(json.dumps(scores | {"mistakes": mistakes}))
+    else:
+        say(f"{len(rows):,} photos at threshold {config.threshold:g}")
+        show_scores(scores, mistakes)
+    if plot:
+        plot_deviations(rows, labels, config.threshold, plot)
+        warn(f"Drew {plot}")
+    if scores["unreadable"]:
+        sys.exit(SOME_FAILED)

@@ -1,0 +1,104 @@
+"""What all commands share: the config option, exit statuses, and ways to speak."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sorter.filing.errors import StateError, describe
+from sorter.model.errors import ModelError
+from sorter.service.text import printable
+
+if TYPE_CHECKING:
+    from sorter.config import Config
+
+SOME_FAILED, BAD_CONFIG = 1, 78
+
+
+class UserPath(click.Path):
+    """A path in which `~` works even where the shell left it alone."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)
+
+
+FOLDER = UserPath(exists=True, file_okay=False)
+
+
+def _config_path(context: click.Context, _: click.Parameter, value: str | None) -> Path | None:
+    value = value or context.find_root().params.get("config")  # `sorter -c FILE run` too.
+    return Path(value).expanduser().absolute() if value else None
+
+
+config_option = click.option(
+    "-c", "--config", "config_path", metavar="FILE", callback=_config_path, help="The YAML config."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def read_config(path: Path | None) -> "Config":
+    from sorter.config import load_config
+
+    return load_config(path)
+
+
+def weights_path(text: str | None) -> Path | None:
+    from sorter.config import resolve_weights
+
+    return resolve_weights(text, Path()) if text else None
+
+
+def say(line: object = "") -> None:
+    print(printable(line))
+
+
+def warn(line: object) -> None:
+    print(printable(line), file=sys.stderr)
+
+
+def cause_of(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error)
+
+
+class Commands(click.Group):
+    """Turns the program's errors into a sentence and an exit status."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (BrokenPipeError, click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            from sorter.config import ConfigError
+
+            if not isinstance(error, ConfigError | ModelError | StateError | OSError):
+                raise
+            message = describe(error) if isinstance(error, OSError) else str(error)
+            first, *ways_out = message.split("\n  - ")
+            warn(f"sorter: {first}")
+            for way in ways_out:
+                warn(f"  - {way}")
+            sys.exit(BAD_CONFIG if isinstance(error, ConfigError | ModelError) else SOME_FAILED)
+
+
+@contextlib.contextmanager
+def progress_bar(title: str, *, wanted: bool = True) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of (done, total). The bar is drawn only on a terminal."""
+    if not wanted or not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+    console = Console(stderr=True, soft_wrap=True)
+    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)

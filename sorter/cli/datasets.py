@@ -1,0 +1,24 @@
+"""Folders of photos named on the command line."""
+
+import os
+
+from sorter.cli.common import cause_of, warn
+
+
+def labelled_photos(folder: str) -> dict[str, list[str]]:
+    """The photos under each subfolder that has any."""
+    from sorter.service.scanner import is_skipped, photos_in
+
+    found: dict[str, list[str]] = {}
+    for label in sorted(os.listdir(folder)):
+        if os.path.isdir(top := os.path.join(folder, label)) and not is_skipped(label):
+            for photo in photos_in(top):
+                if isinstance(photo, OSError):
+                    skipping(photo.filename, photo)
+                else:
+                    found.setdefault(label, []).append(photo)
+    return found
+
+
+def skipping(path: object, error: Exception) -> None:
+    warn(f"Skipping {path}: {cause_of(error)}")

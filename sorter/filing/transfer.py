@@ -1,0 +1,200 @@
+"""The one way to move a file. Its bytes stand whole under a visible name at every instant.
+
+A file is first *published* under its new name. Then its folder is synced. Only then, if the
+old name is still there and should go, is that *retired*.
+"""
+
+import contextlib
+import ctypes
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from sorter.filing.errors import BusyError
+from sorter.filing.signature import (
+    CHANGED,
+    Signature,
+    require_settled,
+    same_bytes,
+    signature_of,
+)
+
+Pulse = Callable[[], None]
+"""Called between the blocks of a long copy, to show that the process is alive."""
+
+_UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP, errno.EPERM, errno.EMLINK}
+_AT_FDCWD, _RENAME_NOREPLACE = -100, 1
+_renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+
+
+@dataclass
+class Step:
+    action: str
+    """move, copy or link."""
+    source: str
+    target: str
+    signature: Signature
+    duplicate: bool = False
+    """The same bytes already stand at the target."""
+    token: str = field(default_factory=lambda: secrets.token_hex(8))
+    """Names this step's hidden files, so that a restart finds them."""
+
+    @property
+    def part(self) -> str:
+        return f"{os.path.dirname(self.target)}/.sorter-{self.token}.part"
+
+    @property
+    def aside(self) -> str:
+        return f"{os.path.dirname(self.source)}/.sorter-{self.token}.old"
+
+
+def publish(step: Step, pulse: Pulse) -> bool:
+    """Put the bytes under the target name. Returns whether the source is left to retire."""
+    require_settled(step.source, step.signature)
+    moving = step.action == "move"
+    folder = os.path.dirname(step.source)
+    if moving and not os.access(folder, os.W_OK | os.X_OK):
+        code = errno.EROFS if os.statvfs(folder).f_flag & os.ST_RDONLY else errno.EACCES
+        raise OSError(code, f"cannot remove it ({os.strerror(code)})", folder)
+    if step.duplicate:
+        sync(step.target)
+        return moving
+    try:
+        if moving:
+            rename_new(step.source, step.target)
+            return False
+        if step.action == "link":
+            os.link(step.source, step.target)
+            return False
+    except OSError as error:
+        # EXDEV, not st_dev: bind mounts of one disk are separate devices to rename.
+        if error.errno != errno.EXDEV and (moving or error.errno not in _UNSUPPORTED):
+            raise
+    _copy(step, pulse)
+    return moving
+
+
+def retire(step: Step) -> None:
+    """Remove the source of a published step, unless anything has happened to either file.
+
+    It is checked under a hidden name, where no writer can reach it between check and removal.
+    """
+    require_settled(step.source, step.signature)
+    os.rename(step.source, step.aside)
+    try:
+        require_settled(step.aside, step.signature.renamed())
+        target = signature_of(step.target)
+        whole = target is not None and target.size == step.signature.size
+        if not whole or (step.duplicate and not same_bytes(step.aside, step.target)):
+            raise BusyError("its copy in the destination has changed")
+        os.unlink(step.aside)
+    except BaseException:
+        _bring_back(step)
+        raise
+
+
+def tidy(step: Step) -> None:
+    """Clear up after a step that was interrupted at any point."""
+    part, target = signature_of(step.part), signature_of(step.target)
+    claimed = target and not target.size and step.signature.size and not step.duplicate
+    if claimed and (part or signature_of(step.source)):
+        os.unlink(step.target)  # The empty file by which `rename_new` claims a name.
+    if part:
+        os.unlink(step.part)
+    if signature_of(step.aside):
+        _bring_back(step)
+
+
+def _bring_back(step: Step) -> None:
+    try:
+        rename_new(step.aside, step.source)
+    except FileExistsError:
+        if same_bytes(step.aside, step.target):
+            os.unlink(step.aside)
+        else:  # A new file has the name, and this one has no copy: it needs a visible name.
+            extension = os.path.splitext(step.source)[1]
+            rename_new(step.aside, f"{os.path.dirname(step.source)}/{step.token}{extension}")
+
+
+def rename_new(old: str, new: str) -> None:
+    """Rename, or raise FileExistsError. Never replaces, on any file system."""
+    if _renameat2:
+        if not _renameat2(
+            _AT_FDCWD, os.fsencode(old), _AT_FDCWD, os.fsencode(new), _RENAME_NOREPLACE
+        ):
+            return
+        if (code := ctypes.get_errno()) not in _UNSUPPORTED:
+            raise OSError(code, os.strerror(code), old, None, new)
+    try:
+        os.link(old, new)
+    except OSError as error:
+        if error.errno not in _UNSUPPORTED:
+            raise
+    else:
+        # A new file may have taken the old name since.
+        if not os.path.samestat(os.lstat(old), os.lstat(new)) and not same_bytes(old, new):
+            raise BusyError(CHANGED)
+        os.unlink(old)
+        return
+    os.close(os.open(new, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    try:
+        os.rename(old, new)
+    except OSError:
+        if not os.lstat(new).st_size:  # A share can report failure for a rename that it made.
+            os.unlink(new)
+        raise
+
+
+def _copy(step: Step, pulse: Pulse) -> None:
+    try:
+        with open(step.source, "rb") as source, open(step.part, "xb", opener=_private) as part:
+            while block := source.read(4 << 20):
+                part.write(block)
+                pulse()
+            part.flush()
+            status = os.fstat(source.fileno())
+            # Some file systems keep no owner, mode or times. The photo matters more.
+            with contextlib.suppress(OSError):
+                os.fchown(part.fileno(), status.st_uid, status.st_gid)
+            with contextlib.suppress(OSError):
+                shutil.copystat(step.source, step.part)
+            os.fsync(part.fileno())
+            if part.tell() != step.signature.size:
+                raise BusyError(CHANGED)
+        require_settled(step.source, step.signature)
+        rename_new(step.part, step.target)
+    finally:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(step.part)
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def make_folder(folder: str) -> list[str]:
+    """Make a folder and its parents. Returns the folders whose entries have changed."""
+    if os.path.isdir(folder):
+        return []
+    parent = os.path.dirname(folder)
+    changed = make_folder(parent)
+    try:
+        os.mkdir(folder)
+    except FileExistsError:
+        if not os.path.isdir(folder):
+            raise NotADirectoryError(errno.ENOTDIR, "not a folder", folder) from None
+    return [*changed, parent]
+
+
+def sync(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in _UNSUPPORTED:
+            raise
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,64 @@
+"""Judges a photo: a quick look first, and a closer one only if that leaves doubt."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sorter.imaging import Photo, Pixels
+from sorter.model import dinov2
+from sorter.model.labels import Verdict
+from sorter.model.lessons import Lesson, describing
+from sorter.model.weights import FirstStages, Weights
+from sorter.network import Array
+
+
+class Eye:
+    """The first stages, loaded and ready to run."""
+
+    def __init__(self, first: FirstStages, pretrained: Path | None) -> None:
+        self.first = first
+        self._network = dinov2.Dinov2.load(pretrained) if pretrained else None
+
+    def picture(self, photo: Photo) -> Pixels:
+        return photo.picture(max(168, *self.first.sides))
+
+    def look(self, picture: Pixels, side: int) -> Array:
+        return self.first.features(picture, side, self._network)
+
+    def every_look(self, picture: Pixels) -> Array:
+        return np.stack([self.look(picture, side) for side in self.first.sides])
+
+
+@dataclass(frozen=True)
+class Model:
+    """Weights and what goes with them. It is sent to workers whole, so none can mix two."""
+
+    weights: Weights
+    pretrained: Path | None
+    lessons: tuple[Lesson, ...] = ()
+    """One a look, or none."""
+
+
+class Classifier:
+    def __init__(self, model: Model) -> None:
+        self.weights, self.lessons = model.weights, model.lessons
+        self.eye = Eye(model.weights.first, model.pretrained)
+
+    def judge(self, photo: Photo, threshold: float) -> Verdict:
+        weights, sides = self.weights, self.weights.first.sides
+        picture = None
+        if len(sides) > 1:
+            glimpse = photo.thumbnail(sides[0])
+            if glimpse is None:
+                glimpse = picture = self.eye.picture(photo)
+            features = self.eye.look(glimpse, sides[0])
+            verdict = weights.labels.verdict(weights.output(features), threshold)
+            taught = self.lessons and self.lessons[0].bears_on(describing(weights, features))
+            if not taught and not weights.unsure[0] <= verdict.margin <= weights.unsure[1]:
+                return verdict
+        features = self.eye.look(self.eye.picture(photo) if picture is None else picture, sides[-1])
+        output = weights.output(features)
+        if self.lessons:
+            output = self.lessons[-1].revised(describing(weights, features), output)
+        return weights.labels.verdict(output, threshold)

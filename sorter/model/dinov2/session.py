@@ -1,0 +1,51 @@
+"""Runs the converted network on ONNX Runtime, one picture at a time."""
+
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+
+from sorter.imaging import Pixels, resized
+from sorter.model import storage
+from sorter.network import Array
+
+PATCH = 14
+FEATURES = 768
+KIND = "DINOv2 cache"
+
+
+class Dinov2:
+    """Pictures are never batched: they would share quantisation steps, and so verdicts."""
+
+    def __init__(self, converted: storage.Arrays) -> None:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            converted["graph"].tobytes(), options, providers=["CPUExecutionProvider"]
+        )
+        self._class_token, self._table = converted["class_token"], converted["positions"]
+        self._positions: dict[int, Array] = {}
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(storage.load(path, KIND)[1])
+
+    def __call__(self, picture: Pixels, side: int) -> Array:
+        """The class token and the mean patch token, for the picture squeezed to a square."""
+        grid = side // PATCH
+        if grid not in self._positions:
+            parts = [
+                cv2.resize(part, (grid, grid), interpolation=cv2.INTER_CUBIC).reshape(grid**2, -1)
+                for part in np.split(self._table, 6, axis=2)  # OpenCV limits the channels.
+            ]
+            self._positions[grid] = np.vstack([self._class_token, np.hstack(parts)])[None]
+        patches = np.zeros((1, 1 + grid**2, PATCH * PATCH * 3), np.float32)
+        rows = resized(picture, side, side).reshape(grid, PATCH, grid, PATCH * 3)
+        patches[0, 1:] = rows.swapaxes(1, 2).reshape(grid**2, -1)
+        inputs = {"patches": patches, "positions": self._positions[grid]}
+        tokens = self._session.run(None, inputs)[0][0]
+        return np.concatenate([tokens[0], tokens[1:].mean(axis=0)])

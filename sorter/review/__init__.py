@@ -1,0 +1,1 @@
+"""A local page to check and correct filed photos."""

@@ -1,0 +1,1 @@
+"""Finds photos, waits until they settle, judges them and has them filed."""

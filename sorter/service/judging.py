@@ -1,0 +1,82 @@
+"""Loading the configured model, and what a worker does with one file."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from sorter.config import Config, cache_folder
+from sorter.filing.companions import Kind, parse
+from sorter.imaging import check_undecoded, open_photo
+from sorter.model import dinov2
+from sorter.model.classifier import Classifier, Model
+from sorter.model.errors import ModelError
+from sorter.model.labels import Verdict
+from sorter.model.lessons import Corrections, Lesson, lessons_path
+from sorter.model.weights import FirstStages, Weights
+from sorter.service.workers import Workers
+
+
+class Job(NamedTuple):
+    path: str
+    threshold: float | None
+    """None for a companion, which only has to be whole."""
+
+
+class Finding(NamedTuple):
+    verdict: Verdict | None
+    ragged: bool
+
+
+def examine(classifier: Classifier, job: Job) -> Finding:
+    if job.threshold is None:
+        name = parse(os.path.basename(job.path))
+        if not name or name.kind >= Kind.RAW:
+            return Finding(None, check_undecoded(job.path))
+    with open_photo(job.path) as photo:
+        verdict = None if job.threshold is None else classifier.judge(photo, job.threshold)
+        return Finding(verdict, photo.ragged)
+
+
+def load_weights(config: Config) -> Weights:
+    try:
+        return Weights.load(config.weights)
+    except ModelError as error:
+        raise config.error("weights", error) from None
+
+
+def pretrained_for(first: FirstStages, config: Config) -> Path | None:
+    try:
+        return dinov2.prepare(cache_folder(), config.pretrained) if first.looks else None
+    except ModelError as error:
+        raise config.error("pretrained" if config.pretrained else "weights", error) from None
+
+
+def load_model(
+    config: Config, other: Path | None = None, reading: Callable[[Path], None] = lambda path: None
+) -> Model:
+    """The configured weights with what was learned for them, or `other` weights as they are.
+
+    `reading` hears of each file just before it is read.
+    """
+    if other and other != config.weights:
+        weights = Weights.load(other)
+        return Model(weights, pretrained_for(weights.first, config))
+    reading(config.weights)
+    weights = load_weights(config)
+    reading(learned := lessons_path(config.state, weights))
+    lessons: tuple[Lesson, ...] = ()
+    if os.path.exists(learned):
+        try:
+            corrections = Corrections.load(learned)
+        except ModelError as error:
+            raise ModelError(f"{error}. `sorter learn` makes it again") from None
+        lessons = tuple(
+            Lesson(weights, corrections, look) for look in range(len(weights.first.sides))
+        )
+    return Model(weights, pretrained_for(weights.first, config), lessons)
+
+
+def judges(model: Model, config: Config, at_most: int = 256) -> Workers:
+    return Workers(partial(Classifier, model), config.workers, at_most=at_most)

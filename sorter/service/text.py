@@ -1,0 +1,22 @@
+"""Users' text, made safe for one line of a terminal or a log."""
+
+import os
+import unicodedata
+
+
+def printable(text: object) -> str:
+    """Control characters and bytes that are not UTF-8 become escapes."""
+    line = str(text)
+    if line.isprintable():
+        return line
+    line = os.fsencode(line).decode(errors="backslashreplace")
+    return "".join(ascii(char)[1:-1] if _is_control(char) else char for char in line)
+
+
+def _is_control(char: str) -> bool:
+    reverses_text = unicodedata.bidirectional(char) in ("RLO", "LRO")
+    return reverses_text or unicodedata.category(char) in ("Cc", "Zl", "Zp")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

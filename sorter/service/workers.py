@@ -1,0 +1,165 @@
+"""Worker processes. A decoder that crashes, hangs or hoards memory costs only its file."""
+
+import contextlib
+import math
+import multiprocessing
+import os
+import pickle
+import resource
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future
+from functools import cache
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pebble import ProcessExpired, ProcessPool
+
+from sorter.imaging import MAX_MEMORY_BYTES, MAX_SECONDS, UnreadableError
+from sorter.service.processors import usable_processors
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Failure = UnreadableError | OSError
+Task = Callable[[Any, Any], Any]
+"""Takes the worker's tool and an item."""
+
+_CHUNK = 16
+_CHUNKS_AHEAD = 4
+_CHUNK_SHARE_OF_LIMIT = 1 / 4
+
+_recipe = b""
+
+
+def _start_worker(recipe: bytes) -> None:
+    global _recipe
+    _recipe = recipe
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A handler would wait for the decoder.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Codecs write straight to stderr.
+    with contextlib.suppress(OSError, ValueError):  # A stricter limit may be in force.
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    with contextlib.suppress(OSError):  # If memory runs out, the kernel should pick a worker.
+        Path("/proc/self/oom_score_adj").write_text("500")
+    import cv2
+
+    cv2.setNumThreads(1)
+    with contextlib.suppress(Exception):  # The first task meets the error again, and reports it.
+        _tool()
+
+
+@cache
+def _tool() -> Any:
+    return pickle.loads(_recipe)()
+
+
+def _run(task: Task, items: list[Any]) -> list[Any]:
+    tool, results = _tool(), []
+    for item in items:
+        try:
+            results.append(task(tool, item))
+        except (UnreadableError, OSError) as failure:
+            results.append(failure)
+    return results
+
+
+class Workers:
+    """Each worker calls `make_tool` once, and hands the result to every task."""
+
+    def __init__(
+        self,
+        make_tool: Callable[[], object],
+        count: int | None = None,
+        *,
+        at_most: int = 256,
+        limit_seconds: float = MAX_SECONDS,
+    ) -> None:
+        self.count = max(1, min(count or usable_processors(), at_most))
+        self.wake = threading.Event()
+        """Set whenever there is something new in `finished`."""
+        self._limit_seconds = limit_seconds
+        # As bytes: a starting worker would keep us waiting while it imported what they need.
+        self._recipe = pickle.dumps(make_tool)
+        self._running: dict[Future[list[Any]], tuple[Task, list[Any], bool]] = {}
+        self._pool = self._new_pool()
+
+    def _new_pool(self) -> ProcessPool:
+        context: Any = multiprocessing.get_context("spawn")
+        pool = ProcessPool(self.count, 0, _start_worker, [self._recipe], context)
+        _ = pool.active  # Asking starts the processes.
+        return pool
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._pool.stop()
+        self._pool.join()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._running) < self.count * _CHUNKS_AHEAD
+
+    def chunk_size(self, left: int) -> int:
+        """Smaller toward the end, so that all workers finish together."""
+        return max(1, min(_CHUNK, math.ceil(left / (self.count * _CHUNKS_AHEAD))))
+
+    def submit(self, task: Task, items: list[Any], *, last_try: bool = False) -> None:
+        seconds = self._limit_seconds * (1 if last_try else _CHUNK_SHARE_OF_LIMIT)
+        if not self._pool.active:
+            self.close()
+            self._pool = self._new_pool()
+        future = self._pool.schedule(_run, (task, items), timeout=seconds)
+        self._running[future] = task, items, last_try
+        future.add_done_callback(lambda _: self.wake.set())
+
+    def finished(self) -> Iterator[tuple[Any, Any]]:
+        """Each item that has ended, with its result or its Failure. Does not wait."""
+        for future in [future for future in self._running if future.done()]:
+            task, items, last_try = self._running.pop(future)
+            try:
+                results = future.result()
+            except (ProcessExpired, TimeoutError, BrokenExecutor) as error:
+                if not last_try:
+                    for item in items:  # Alone, to find the one at fault.
+                        self.submit(task, [item], last_try=True)
+                    continue
+                cause = "the decoder crashed, or ran out of memory"
+                if isinstance(error, TimeoutError):
+                    cause = f"decoding took longer than the limit of {self._limit_seconds:g} s"
+                results = [UnreadableError(cause)]
+            yield from zip(items, results, strict=True)
+
+    def map(
+        self, task: Callable[[Any, Item], Result], items: Sequence[Item]
+    ) -> Iterator[Result | Failure]:
+        """The results in the order of `items`."""
+        numbered = _Numbered(task)
+        ready: dict[int, Result | Failure] = {}
+        sent = 0
+        for wanted in range(len(items)):
+            while wanted not in ready:
+                while self.has_room and sent < len(items):
+                    chunk = items[sent : sent + self.chunk_size(len(items) - sent)]
+                    self.submit(numbered, list(enumerate(chunk, sent)))
+                    sent += len(chunk)
+                self.wake.wait()
+                self.wake.clear()
+                ready |= {number: result for (number, _), result in self.finished()}
+            yield ready.pop(wanted)
+
+
+class _Numbered:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    def __call__(self, tool: object, numbered: tuple[int, object]) -> object:
+        return self.task(tool, numbered[1])
