@@ -63,8 +63,8 @@ def _move(filer: Filer, rows: list[Row], label: str, folder: str) -> None:
         raise outcome.error
 
 
-def notice_drags(filer: Filer, destination: str, labels: list[str]) -> None:
-    """Record files that were dragged to another label's folder, and send their companions after."""
+def notice_drags(filer: Filer, destination: str, labels: list[str]) -> int:
+    """Record photos dragged to another label's folder, and count them. Companions follow."""
     journal = filer.journal
     journal.require_mounted(destination)
     present = {
@@ -78,7 +78,7 @@ def notice_drags(filer: Filer, destination: str, labels: list[str]) -> None:
     )
     missing = [row["id"] for row in filed if present.pop(row["path"], None) is None]
     if not missing:
-        return
+        return 0
     strangers = defaultdict(dict[str, Signature])
     for path in present:
         if found := signature_of(path):
@@ -99,6 +99,7 @@ def notice_drags(filer: Filer, destination: str, labels: list[str]) -> None:
             behind = [row for row in _members(journal, file) if row["label"] != present[path]]
             filer.batch = None
             _move(filer, behind, present[path], os.path.dirname(path))
+    return len(dragged)
 
 
 def _match(row: Row, candidates: dict[str, Signature]) -> str | None:

@@ -3,7 +3,7 @@
 from sorter.imaging.formats import check_undecoded, open_photo
 from sorter.imaging.limits import MAX_MEMORY_BYTES, MAX_SECONDS, UnreadableError
 from sorter.imaging.photo import Photo
-from sorter.imaging.pixels import Pixels, resized
+from sorter.imaging.pixels import Pixels, resized, squared
 
 __all__ = [
     "MAX_MEMORY_BYTES",
@@ -14,4 +14,5 @@ __all__ = [
     "check_undecoded",
     "open_photo",
     "resized",
+    "squared",
 ]

@@ -14,6 +14,16 @@ def resized(picture: Pixels, width: int, height: int) -> Pixels:
     return np.asarray(cv2.resize(picture, (width, height), interpolation=method))
 
 
+def squared(picture: Pixels, side: int) -> Pixels:
+    """The whole picture, squeezed to (side, side): averaged by whole factors, then interpolated."""
+    height, width = picture.shape[:2]
+    down, across = max(1, height // side), max(1, width // side)
+    if down * across > 1:
+        rows, columns = height // down, width // across
+        picture = resized(picture[: rows * down, : columns * across], columns, rows)
+    return np.asarray(cv2.resize(picture, (side, side), interpolation=cv2.INTER_LINEAR))
+
+
 def sampled_size(width: int, height: int, side: int) -> tuple[int, int]:
     """The size to point-sample a large picture at: averaging that to `side` shows no aliasing."""
     scale = min(1.0, 4 * side / min(width, height))

@@ -33,7 +33,7 @@ def unsure_range(labels: Labels, scores: Array, classes: Classes) -> tuple[float
     margins = np.array([verdict.margin for verdict in verdicts])
     wrong = np.array([labels.names.index(verdict.label) for verdict in verdicts]) != classes
     is_rest = classes == len(labels.names) - 1
-    low = np.quantile(np.where(wrong, margins, 0)[~is_rest], 0.002)
+    low = np.quantile(np.where(wrong, margins, 0)[~is_rest], 0.0015)
     high = np.quantile(np.where(wrong, margins, 0), 0.9997)
     # A small set shows too few mistakes to go by.
     least = 2.0 if len(classes) >= 2000 else 4.0

@@ -31,4 +31,4 @@ def views(eye: Eye, source: str | int, count: int, seed: int) -> Array:
 
 def article_hues(_: object, path: str) -> Pixels:
     with open_photo(path) as photo:
-        return hue(photo.picture(ArticlePatchNetwork.side), ArticlePatchNetwork.side).copy()
+        return hue(photo.picture(ArticlePatchNetwork.side), ArticlePatchNetwork.side)

@@ -1,12 +1,13 @@
 """The random patch networks. They see the hue channel and nothing else."""
 
-from typing import Self
+from typing import Any, Self
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from sorter.imaging import Pixels, resized
+from sorter.imaging import Pixels, squared
 from sorter.model.storage import Arrays
 from sorter.network import Array, Network
 
@@ -19,11 +20,12 @@ _ON_CIRCLE = np.stack(
 
 def hue(picture: Pixels, side: int) -> Pixels:
     """The hue channel at (side, side)."""
-    return np.asarray(cv2.cvtColor(resized(picture, side, side), cv2.COLOR_RGB2HSV))[..., 0]
+    hsv = cv2.cvtColor(squared(picture, side), cv2.COLOR_RGB2HSV)
+    return np.asarray(cv2.extractChannel(hsv, 0))
 
 
 class PatchNetwork:
-    """Two layers of random 3x3 filters, each pooled by its mean, maximum and centre."""
+    """Two layers of random filters, pooled by mean, maximum and centre; and hue histograms."""
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
@@ -31,26 +33,48 @@ class PatchNetwork:
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
-        first, second = rng.normal(0, 1 / 6, (9, 4, 48)), rng.normal(0, 1 / 21, (9, 48, 64))
+        first, second = rng.normal(0, 45**-0.5, (9, 5, 64)), rng.normal(0, 1 / 24, (9, 64, 64))
         # Half the filters sum to zero, and so find edges; a quarter are flat, and find colours.
-        first[..., :24] -= first[..., :24].mean(axis=0)
-        first[..., 36:] = first[0, :, 36:] / 3
+        first[..., :32] -= first[..., :32].mean(axis=0)
+        first[..., 48:] = rng.normal(0, 45**-0.5 / 3, (5, 16))
         second[..., :32] -= second[..., :32].mean(axis=0)
+        mixing = rng.normal(0, 1 / 8, (64, 128))
         arrays = {
-            "side": np.array([64]),
-            "first": first.reshape(-1, 48),
-            "bias": rng.normal(-0.1, 0.25, 48),
+            "side": np.array([168]),
+            "first": first.reshape(-1, 64),
+            "bias": rng.normal(-0.1, 0.25, 64),
             "second": second.reshape(-1, 64),
+            "mixing": mixing - mixing.mean(axis=0),
         }
         return cls({name: array.astype(np.float32) for name, array in arrays.items()})
 
     def __call__(self, picture: Pixels) -> Array:
-        fine = _filtered(_ON_CIRCLE.take(hue(picture, self.side), axis=0), self.arrays["first"], 1)
+        hues = hue(picture, self.side)
+        fine = _filtered(_cells(hues), self.arrays["first"], 1)
         fine += self.arrays["bias"]
-        fine = np.asarray(cv2.threshold(fine, 0, 0, cv2.THRESH_TOZERO, dst=fine)[1])
-        fine = np.asarray(cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        coarse = np.maximum(_filtered(fine, self.arrays["second"], 2), 0)
-        return np.asarray(np.sqrt(np.concatenate([*_pooled(fine), *_pooled(coarse)])))
+        fine = _averaged(_rectified(fine), 2)
+        mixed = _rectified(fine.reshape(-1, fine.shape[2]) @ self.arrays["mixing"])
+        coarse = _rectified(_filtered(fine, self.arrays["second"], 2))
+        layers = fine, mixed.reshape(*fine.shape[:2], -1), coarse
+        pooled = [summary for maps in layers for summary in _pooled(maps)]
+        shares = _histogram(hues, 180), _histogram(_centre(hues), 60)
+        return np.asarray(np.sqrt(np.concatenate([*pooled, *shares])))
+
+
+def _cells(hues: Pixels) -> Array:
+    """The mean hue of each 4x4 cell, and how much hue scatters in it: (rows, columns, 5)."""
+    means = _averaged(_ON_CIRCLE.take(hues, axis=0), 4)
+    scatter = np.sqrt(np.sqrt(np.maximum(1 - means[..., 0] ** 2 - means[..., 1] ** 2, 0)))
+    return np.dstack([means, 4 * (scatter - 0.35)])
+
+
+def _averaged(maps: Array, factor: int) -> Array:
+    side = len(maps) // factor
+    return np.asarray(cv2.resize(maps, (side, side), interpolation=cv2.INTER_AREA))
+
+
+def _rectified(maps: Array) -> Array:
+    return np.asarray(cv2.threshold(maps, 0, 0, cv2.THRESH_TOZERO, dst=maps)[1])
 
 
 def _filtered(maps: Array, filters: Array, step: int) -> Array:
@@ -60,10 +84,18 @@ def _filtered(maps: Array, filters: Array, step: int) -> Array:
     return (patches.reshape(side * side, -1) @ filters).reshape(side, side, -1)
 
 
-def _pooled(maps: Array) -> list[Array]:
+def _centre(maps: NDArray[Any]) -> NDArray[Any]:
     edge = len(maps) // 4
-    centre = maps[edge:-edge, edge:-edge]
-    return [maps.mean(0).mean(0), maps.max(0).max(0), centre.mean(0).mean(0)]
+    return maps[edge:-edge, edge:-edge]
+
+
+def _pooled(maps: Array) -> list[Array]:
+    means = [part.sum(0).sum(0) / len(part) ** 2 for part in (maps, _centre(maps))]
+    return [*means, maps.max(0).max(0)]
+
+
+def _histogram(hues: Pixels, bins: int) -> Array:
+    return np.ravel(cv2.calcHist([hues], [0], None, [bins], [0, 180])) / hues.size
 
 
 class ArticlePatchNetwork:

@@ -39,8 +39,8 @@ class Recipe:
 
 
 RECIPES = {
-    "default": Recipe(looks=(84, 168), views=5, epochs=6, dropout=0.3, false_positive_cost=2),
-    "hue": Recipe(looks=(), views=10, epochs=12, dropout=0.05, false_positive_cost=1),
+    "default": Recipe(looks=(84, 168), views=5, epochs=6, dropout=0.15, false_positive_cost=2),
+    "hue": Recipe(looks=(), views=8, epochs=6, dropout=0.15, false_positive_cost=1),
 }
 
 

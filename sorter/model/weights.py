@@ -46,7 +46,7 @@ class Weights:
     unsure: tuple[float, float] = (0, 0)
     """A quick look whose margin falls in this range gets a closer one."""
     landmarks: storage.Arrays = field(default_factory=dict)
-    """DINOv2 features of some training photos by look, and `labels`. Corrections weigh against them."""
+    """Some training photos' DINOv2 features by look, and their `labels`. See `lessons`."""
     training: dict[str, Any] = field(default_factory=dict)
 
     def standardised(self, features: Array) -> Array:
@@ -109,7 +109,7 @@ class Weights:
         looks = self.first.looks
         if any(side % dinov2.PATCH or not 0 < side <= 518 for side in looks):
             raise ValueError(looks)
-        if not 16 <= self.first.patch_network.side <= 518:
+        if not 32 <= self.first.patch_network.side <= 518:
             raise ValueError(self.first.patch_network.side)
         features = self.first.patch_network(np.zeros((8, 8, 3), np.uint8))
         if looks:

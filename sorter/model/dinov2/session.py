@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from sorter.imaging import Pixels, resized
+from sorter.imaging import Pixels, squared
 from sorter.model import storage
 from sorter.network import Array
 
@@ -44,7 +44,7 @@ class Dinov2:
             ]
             self._positions[grid] = np.vstack([self._class_token, np.hstack(parts)])[None]
         patches = np.zeros((1, 1 + grid**2, PATCH * PATCH * 3), np.float32)
-        rows = resized(picture, side, side).reshape(grid, PATCH, grid, PATCH * 3)
+        rows = squared(picture, side).reshape(grid, PATCH, grid, PATCH * 3)
         patches[0, 1:] = rows.swapaxes(1, 2).reshape(grid**2, -1)
         inputs = {"patches": patches, "positions": self._positions[grid]}
         tokens = self._session.run(None, inputs)[0][0]

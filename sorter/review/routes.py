@@ -1,0 +1,106 @@
+"""The page and its JSON API. Photos are asked for by journal number, never by path."""
+
+import contextlib
+import threading
+from typing import Any
+
+from flask import Blueprint, Response, abort, g, request
+
+from sorter.config import Config, ConfigError
+from sorter.filing.corrections import notice_drags, relabel
+from sorter.filing.database import Row
+from sorter.filing.errors import StateError, describe
+from sorter.filing.filer import Filer
+from sorter.filing.journal import Journal
+from sorter.filing.signature import signature_of
+from sorter.filing.undo import undo
+from sorter.imaging import UnreadableError
+from sorter.model.errors import ModelError
+from sorter.review import queries
+from sorter.review.pictures import LARGE, SMALL, Pictures
+from sorter.service.folders import Folders
+from sorter.service.learning import learn
+from sorter.service.text import printable
+
+Json = dict[str, Any]
+_ID = "<int(max=4611686018427387904):number>"
+
+
+def routes(config: Config, labels: list[str], pictures: Pictures) -> Blueprint:
+    page = Blueprint("review", __name__, static_folder="static", static_url_path="")
+    learning = threading.Lock()
+
+    def journal() -> Journal:
+        found: Journal = g.setdefault("journal", Journal(config.state))
+        return found
+
+    def filed(number: int) -> Row:
+        return queries.photo(journal(), number) or abort(404)
+
+    @page.teardown_request
+    def close(_: BaseException | None) -> None:
+        journal().close()
+
+    def refuse(error: Exception) -> tuple[Json, int]:
+        return {"error": printable(describe(error) if isinstance(error, OSError) else error)}, 409
+
+    for kind in (OSError, StateError, ModelError, ConfigError, UnreadableError):
+        page.register_error_handler(kind, refuse)
+
+    @page.get("/")
+    def index() -> Response:
+        return page.send_static_file("index.html")
+
+    @page.get("/api/summary")
+    def summary() -> Json:
+        incoming = [printable(folder) for folder in config.incoming]
+        facts = {"labels": labels, "threshold": config.threshold, "incoming": incoming}
+        return facts | queries.summary(journal())
+
+    @page.get("/api/photos")
+    def photos() -> Json:
+        def number(name: str, default: float) -> float:
+            return request.args.get(name, default, type=float)
+
+        after = number("certainty", -1), number("id", 0)
+        label = request.args.get("label", "")
+        return queries.page(journal(), label, number("since", 0), number("until", 1e18), after)
+
+    @page.get(f"/picture/{_ID}")
+    def picture(number: int) -> Response:
+        path = filed(number)["path"]
+        side = LARGE if "large" in request.args else SMALL
+        data = pictures.get(path, signature_of(path) or abort(404), side)
+        return Response(data, mimetype="image/jpeg")
+
+    @page.post(f"/api/photos/{_ID}/move")
+    def move(number: int) -> Json:
+        body = request.get_json()
+        if not isinstance(body, dict) or body.get("label") not in labels:
+            abort(400)
+        batch = relabel(Filer(journal()), filed(number)["id"], body["label"])
+        return {"batch": batch, "photo": queries.card(journal(), filed(number))}
+
+    @page.post(f"/api/photos/{_ID}/undo")
+    def take_back(number: int) -> Json:
+        """Undo the photo's latest correction."""
+        latest = "SELECT max(batch) FROM moves WHERE file = ? AND kind = 'correct' AND state = 'done'"
+        batch = journal().value(latest, number) or abort(404)
+        if skipped := [it for it in undo(Filer(journal()), batch=batch) if it.skipped]:
+            raise StateError(f"{skipped[0].source} stays: {skipped[0].skipped}")
+        return {"photo": queries.card(journal(), filed(number))}
+
+    @page.post("/api/refresh")
+    def refresh() -> Json:
+        """Slow on a large archive, so the page asks only once it has drawn its first screen."""
+        dragged = 0
+        with contextlib.suppress(StateError):
+            dragged = notice_drags(Filer(journal()), Folders(config, labels).destination, labels)
+        return {"dragged": dragged}
+
+    @page.post("/api/learn")
+    def learn_now() -> Json:
+        with learning:
+            return {"message": str(learn(config, journal()))}
+
+    return page
