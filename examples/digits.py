@@ -47,7 +47,7 @@ def read_csv(path: Path) -> tuple[Bytes, Bytes]:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
         raise BadFile(path, error) from None
-    rows = []
+    rows: list[Bytes] = []
     for number, line in enumerate(lines, 1):
         fields = line.replace('"', "").replace(",", " ").replace(";", " ").split()
         if not fields or (not rows and not fields[0][0].isdigit()):
@@ -99,13 +99,21 @@ def jiggled(batch: Array, rng: np.random.Generator) -> Array:
     linear += rng.normal(0, 0.06, linear.shape)
     centre = np.full((2, 1), (SIDE - 1) / 2)
     shifts = centre - linear @ centre + rng.uniform(-1.5, 1.5, (len(batch), 2, 1))
-    warps = zip(batch.reshape(-1, SIDE, SIDE), np.concatenate([linear, shifts], axis=2), strict=True)
+    warps = zip(
+        batch.reshape(-1, SIDE, SIDE), np.concatenate([linear, shifts], axis=2), strict=True
+    )
     turned = [cv2.warpAffine(image, warp, (SIDE, SIDE), borderValue=0.01) for image, warp in warps]
     return np.reshape(turned, batch.shape)
 
 
 def train(
-    images: Bytes, labels: Bytes, hidden: list[int], activation: str, rate: float, epochs: int, seed: int
+    images: Bytes,
+    labels: Bytes,
+    hidden: list[int],
+    activation: str,
+    rate: float,
+    epochs: int,
+    seed: int,
 ) -> Network:
     rng = np.random.default_rng(seed)
     published = activation == "sigmoid"
@@ -141,7 +149,9 @@ def sizes(_context: click.Context, _option: click.Parameter, text: str) -> list[
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument(
+    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
 @click.option("--hidden", default="512,256", callback=sizes, help="Sizes of the hidden layers.")
 @click.option("--activation", type=click.Choice(["relu", "sigmoid"]), default="relu")
 @click.option("--learning-rate", type=click.FloatRange(0, min_open=True), default=0.002)

@@ -107,7 +107,8 @@ def _compose(file: Path) -> yaml.Node | None:
         cause = f"not valid YAML: {error.problem}"
         if "'\\t'" in cause:
             cause = "YAML does not allow a tab here; use spaces"
-        raise _error(file, error.problem_mark and error.problem_mark.line + 1, "", cause) from None
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise _error(file, line, "", cause) from None
     except (yaml.YAMLError, RecursionError) as error:
         cause = str(error).partition("\n")[0]
         raise _error(file, None, "", f"not YAML text in UTF-8 ({cause})") from None

@@ -47,9 +47,8 @@ def status(paths: tuple[str, ...], as_json: bool, config_path: Path | None) -> N
 
 def _show(facts: dict[str, Any]) -> None:
     if "pid" in facts:
-        say(
-            f"Running since {_when(facts['started'])} (sorter {facts['command']}, pid {facts['pid']})"
-        )
+        process = f"sorter {facts['command']}, process {facts['pid']}"
+        say(f"Running since {_when(facts['started'])} ({process})")
     else:
         say("Running" if facts["running"] else "Not running")
     for key, heading in (("paused", "Paused"), ("reload_refused", "Reload refused")):

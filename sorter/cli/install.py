@@ -30,7 +30,7 @@ def _account(name: str | None, config_path: Path | None) -> pwd.struct_passwd:
                 return found
     raise click.UsageError(
         "The service does not run as root. Name an existing account that owns the photos with"
-        " --user NAME, or make one: useradd --system --create-home --home-dir /var/lib/sorter sorter"
+        " --user NAME, or make one: useradd --system -m -d /var/lib/sorter sorter"
     )
 
 

@@ -79,10 +79,10 @@ def notice_drags(filer: Filer, destination: str, labels: list[str]) -> int:
     missing = [row["id"] for row in filed if present.pop(row["path"], None) is None]
     if not missing:
         return 0
-    strangers = defaultdict(dict[str, Signature])
-    for path in present:
-        if found := signature_of(path):
-            strangers[found.size][path] = found
+    strangers: dict[int, dict[str, Signature]] = defaultdict(dict)
+    for stranger in present:
+        if found := signature_of(stranger):
+            strangers[found.size][stranger] = found
     with filer.turn():
         dragged = []
         with journal.transaction():
@@ -109,7 +109,8 @@ def _match(row: Row, candidates: dict[str, Signature]) -> str | None:
     def likeness(path: str) -> int:
         now = candidates[path]
         same_time = now.mtime_ns == was.mtime_ns
-        return 2 * (os.path.basename(path) == name) + 2 * same_time + (now.inode == was.inode)
+        same_name: bool = os.path.basename(path) == name
+        return 2 * same_name + 2 * same_time + (now.inode == was.inode)
 
     best = max(candidates, key=likeness, default=None)
     return best if best and likeness(best) >= 2 else None

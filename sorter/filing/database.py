@@ -37,7 +37,8 @@ CREATE TABLE IF NOT EXISTS files (
 CREATE INDEX IF NOT EXISTS files_by_family ON files (family);
 CREATE INDEX IF NOT EXISTS files_by_path ON files (path);
 CREATE INDEX IF NOT EXISTS files_by_photo ON files (photo);
-CREATE INDEX IF NOT EXISTS photos_by_doubt ON files (certainty) WHERE state = 'filed' AND photo = id;
+CREATE INDEX IF NOT EXISTS photos_by_doubt ON files (certainty)
+    WHERE state = 'filed' AND photo = id;
 CREATE INDEX IF NOT EXISTS photos_by_label ON files (label, deviation)
     WHERE state = 'filed' AND photo = id;
 

@@ -60,7 +60,8 @@ class Journal(Database):
         for number, move in enumerate(moves, first):
             step, move.file = move.step, number
             self.run(
-                "INSERT INTO files VALUES (?, ?, 'planned', ?, ?, ?, ?, ?, ?, '', ?, ?, ?, ?, NULL)",
+                "INSERT INTO files"
+                " VALUES (?, ?, 'planned', ?, ?, ?, ?, ?, ?, '', ?, ?, ?, ?, NULL)",
                 *(number, ruling.photo or first, time.time(), step.source, family_of(step.source)),
                 *(destination, step.target, suffix, *ruling[:4]),
             )

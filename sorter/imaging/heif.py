@@ -2,6 +2,7 @@
 
 import io
 import struct
+from typing import Any
 
 import numpy as np
 import pillow_heif
@@ -35,7 +36,8 @@ class Heif(Photo):
         return _pixels(self._image, side)
 
     def thumbnail(self, side: int) -> Pixels | None:
-        tiling, sizes = self._image.info.get("tiling"), self._image.info["thumbnails"]
+        info: dict[str, Any] = self._image.info
+        tiling, sizes = info.get("tiling"), info["thumbnails"]
         if not tiling or not sizes:
             return None  # An untiled picture decodes whole or not at all, so there is no check.
         try:

@@ -30,7 +30,7 @@ class FirstStages:
         patches = self.patch_network(picture)
         if pretrained is None:
             return patches
-        is_closest = np.float32([side == self.looks[-1]])
+        is_closest = np.array([side == self.looks[-1]], np.float32)
         return np.concatenate([pretrained(picture, side), patches, is_closest])
 
 

@@ -10,7 +10,7 @@ Array = NDArray[np.floating]
 
 def sigmoid(values: Array) -> Array:
     """The logistic function, by way of tanh, which cannot overflow."""
-    return 0.5 + 0.5 * np.tanh(0.5 * values)
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * values))
 
 
 class Layer:

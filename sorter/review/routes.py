@@ -84,7 +84,9 @@ def routes(config: Config, labels: list[str], pictures: Pictures) -> Blueprint:
     @page.post(f"/api/photos/{_ID}/undo")
     def take_back(number: int) -> Json:
         """Undo the photo's latest correction."""
-        latest = "SELECT max(batch) FROM moves WHERE file = ? AND kind = 'correct' AND state = 'done'"
+        latest = (
+            "SELECT max(batch) FROM moves WHERE file = ? AND kind = 'correct' AND state = 'done'"
+        )
         batch = journal().value(latest, number) or abort(404)
         if skipped := [it for it in undo(Filer(journal()), batch=batch) if it.skipped]:
             raise StateError(f"{skipped[0].source} stays: {skipped[0].skipped}")

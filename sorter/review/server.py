@@ -10,8 +10,8 @@ import threading
 import webbrowser
 from collections.abc import Callable
 
-import waitress
 from flask import Flask, Response, abort, request
+from waitress.server import create_server
 
 from sorter.config import Config
 from sorter.review.pictures import Pictures
@@ -54,13 +54,15 @@ def make_app(config: Config, pictures: Pictures, token: str) -> Flask:
     return app
 
 
-def serve(config: Config, port: int, announce: Callable[[str], None], *, open_browser: bool) -> None:
+def serve(
+    config: Config, port: int, announce: Callable[[str], None], *, open_browser: bool
+) -> None:
     token = secrets.token_urlsafe(24)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with contextlib.closing(Pictures(config.workers)) as pictures:
         app = make_app(config, pictures, token)
-        server = waitress.create_server(app, host="127.0.0.1", port=port, threads=8)
+        server = create_server(app, host="127.0.0.1", port=port, threads=8)
         address = f"http://127.0.0.1:{server.effective_port}/{token}/"  # type: ignore[union-attr]
         announce(address)
         # Without a display, `webbrowser` would take over the terminal with a text browser.

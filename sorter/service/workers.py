@@ -97,7 +97,7 @@ class Workers:
         self.close()
 
     def close(self) -> None:
-        self._pool.stop()
+        self._pool.stop()  # type: ignore[no-untyped-call]
         self._pool.join()
 
     @property

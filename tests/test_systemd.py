@@ -1,0 +1,78 @@
+import os
+import pwd
+import re
+import signal
+import socket
+import subprocess
+
+import pytest
+from support import ROOT, flower, wait_for
+
+
+def analyze(*arguments):
+    return subprocess.run(["systemd-analyze", *arguments], capture_output=True, text=True)
+
+
+def test_the_notify_protocol(site):
+    name = f"sorter-test-{os.getpid()}"
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind("\0" + name)
+        manager.settimeout(30)
+
+        def hear(start):
+            while not manager.recv(4096).decode().startswith(start):
+                pass
+
+        site.env |= {"NOTIFY_SOCKET": "@" + name, "WATCHDOG_USEC": "1000000"}
+        daemon = site.spawn("run")
+        hear("READY=1")
+        hear("WATCHDOG=1")
+        site.drop({"a.jpg": flower()})
+        hear("STATUS=1 filed")
+        for change in (lambda: daemon.send_signal(signal.SIGHUP), lambda: site.configure(bad=1)):
+            change()
+            hear("RELOADING=1")
+            hear("READY=1")
+        daemon.terminate()
+        hear("STOPPING=1")
+        assert daemon.wait(5) == 0
+
+
+def test_journald_gets_priorities(site):
+    site.drop({"bad.jpg": b"junk"})
+    with site.log.open("wb") as log:
+        site.env["JOURNAL_STREAM"] = f"{site.log.stat().st_dev}:{site.log.stat().st_ino}"
+        site.spawn("run", stderr=log)
+    wait_for(lambda: "bad.jpg" in site.log.read_text())
+    assert {line[:3] for line in site.log.read_text().splitlines()} == {"<6>", "<4>"}
+
+
+def test_a_bad_config_exits_with_the_status_that_prevents_restarts(site):
+    site.configure(weights="missing")
+    assert "weights" in site.run("run", status=78).stderr
+
+
+@pytest.mark.parametrize("kind", ["user", "system"])
+def test_shipped_and_installed_units_verify(site, kind):
+    site.config = site.home / 'my "odd" 100% $HOME.yaml'
+    site.configure(incoming="in 50%h")
+    if kind == "user":
+        site.run("service", "install")
+        installed = site.home / ".config/systemd/user/sorter.service"
+    else:
+        account = pwd.getpwnam("nobody").pw_name
+        text = site.run("service", "install", "--system", "--user", account, "--print").stdout
+        (installed := site.home / "sorter.service").write_text(text)
+        assert f'ReadWritePaths="{site.home}/in 50%%h"' in text and "User=nobody" in text
+    assert r'my \"odd\" 100%% $$HOME.yaml"' in installed.read_text()
+    for unit in (ROOT / "systemd" / kind / "sorter.service", installed):
+        result = analyze("verify", "--man=no", unit)
+        assert result.returncode == 0, result.stderr
+        assert not re.search(r"(?i)ignoring|unknown|invalid", result.stderr)
+        if kind == "system":
+            report = analyze("security", "--offline=true", unit).stdout
+            assert float(re.search(r"exposure level for \S+ (\d+\.\d)", report)[1]) <= 2.5
+
+
+def test_the_system_unit_refuses_root(site):
+    assert "root" in site.run("service", "install", "--system", "--user", "root", status=2).stderr
