@@ -190,6 +190,7 @@ def test_a_file_past_the_byte_limit_is_refused_unread(tmp_path):
         pass
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("form", FORMS)
 def test_random_damage_gives_a_picture_or_a_cause(read, form):
     rng, data = np.random.default_rng(0), bytes(FORMS[form]())

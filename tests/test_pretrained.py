@@ -98,7 +98,7 @@ def test_an_interrupted_download_recovers_and_then_the_network_is_left_alone(fre
     assert not requests
 
 
-@pytest.mark.parametrize("side", [84, 168])
+@pytest.mark.parametrize("side", [98, 196])
 def test_the_graph_matches_the_reference_implementation(published, side):
     """Optional: `pip install torch transformers` to run it."""
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")

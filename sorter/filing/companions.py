@@ -30,7 +30,7 @@ _EXTENSIONS = {
 KINDS = {name: kind for kind, names in _EXTENSIONS.items() for name in names.split()}
 
 # a.cr2.xmp, a.jpg.json, a.jpg(1).json, and a.jpg.supplemental-metadata.json cut off anywhere.
-_OWNED = re.compile(r"(.+)\.(\w+?)(?:\.(?:s[a-z-]*)?)?(\(\d+\))?", re.DOTALL)
+_OWNED = re.compile(rf"(.+)\.((?i:{'|'.join(KINDS)}))(?:\.(?:s[a-z-]*)?)?(\(\d+\))?", re.DOTALL)
 _EDIT = re.compile(r"(img_)[eo](\d+.*)|(.+)-edited(\(\d+\))?", re.DOTALL)
 
 
@@ -58,8 +58,7 @@ def parse(text: str) -> Name | None:
         return None
     owner = copy = ""
     if kind is Kind.SIDECAR:
-        owned = _OWNED.fullmatch(stem)
-        if owned and owned[2].lower() in KINDS:
+        if owned := _OWNED.fullmatch(stem):
             stem, owner, copy = owned[1], owned[2].lower(), owned[3] or ""
         elif extension == "json":
             return None

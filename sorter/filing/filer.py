@@ -101,9 +101,9 @@ class Filer:
                 move.error = error
         with self.journal.transaction():
             for move in (move for moves in groups for move in moves):
-                # A step that could not clear up after itself stays planned, for `_recover`.
-                if not (move.error and _left_litter(move.step)):
-                    self.journal.conclude(move)
+                with contextlib.suppress(OSError):
+                    if not _is_unclear(move):
+                        self.journal.conclude(move)
 
     def _recover(self) -> None:
         resumed = []
@@ -127,5 +127,10 @@ class Filer:
             self._carry_out(resumed)
 
 
-def _left_litter(step: transfer.Step) -> bool:
-    return os.path.lexists(step.part) or os.path.lexists(step.aside)
+def _is_unclear(move: Move) -> bool:
+    """Whether a failed move may be half made. It then stays planned, for `_recover`."""
+    step = move.step
+    if not move.error or isinstance(move.error, FileExistsError):
+        return False
+    traces = [step.part, step.aside] + [step.target] * (not move.published and not step.duplicate)
+    return any(map(os.path.lexists, traces))

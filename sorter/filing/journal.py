@@ -80,29 +80,32 @@ class Journal(Database):
         return [Move.of(row) for row in self.run("SELECT * FROM moves WHERE state = 'planned'")]
 
     def conclude(self, move: Move) -> None:
-        """Record how an intended move ended."""
+        """Record how an intended move ended. If it raises OSError, nothing is recorded."""
         step = move.step
         if not move.published:
             self.run("DELETE FROM moves WHERE id = ?", move.id)
             self.run("DELETE FROM files WHERE id = ? AND state = 'planned'", move.file)
             return
+        arrived = signature_of(step.target) or step.signature
         self.run("UPDATE moves SET state = 'done' WHERE id = ?", move.id)
         if move.undoes:
+            unsorts = self.value("SELECT kind FROM moves WHERE id = ?", move.undoes) == "sort"
+            if unsorts:
+                self.note(step.target, arrived, "undone")
+            if move.error:
+                return  # The filed copy is still there, for the next undo to remove.
             self.run("UPDATE moves SET state = 'undone' WHERE id = ?", move.undoes)
-            if self.value("SELECT kind FROM moves WHERE id = ?", move.undoes) == "sort":
+            if unsorts:
                 self.unfile(move.file, step.source)
-                self.note(step.target, _seen(step.target, step), "undone")
                 return
-        self.place(move.file, step.target, move.label, _seen(step.target, step))
+        self.place(move.file, step.target, move.label, arrived)
         if move.kind != "sort":
             return
         if step.action == "move":
             self.forget(step.source)
         else:
             destination = self.value("SELECT destination FROM files WHERE id = ?", move.file)
-            # Linking changes ctime. Anything more is an edit, which must be noticed later.
-            linked = step.action == "link" and _seen(step.source, step).ctime_ns == 0
-            seen = step.signature.renamed() if linked else step.signature
+            seen = step.signature if arrived.ctime_ns else step.signature.renamed()  # Linked.
             self.note(step.source, seen, step.action, destination)
 
     def place(self, file: int, path: str, label: str, signature: Signature) -> None:
@@ -173,10 +176,3 @@ class Journal(Database):
             )
         if self.writable and (point := mounts.mount_point(folder)) not in known:
             self.run("INSERT OR IGNORE INTO mounts VALUES (?)", point)
-
-
-def _seen(path: str, step: Step) -> Signature:
-    try:
-        return signature_of(path) or step.signature
-    except OSError:
-        return step.signature

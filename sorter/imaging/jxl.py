@@ -7,6 +7,7 @@ import pillow_jxl.JpegXLImagePlugin
 from sorter.imaging.boxes import boxes
 from sorter.imaging.common import Common
 from sorter.imaging.limits import check_size
+from sorter.imaging.tiff import ORIENTATION
 
 pillow_jxl.JpegXLImagePlugin.DECODE_THREADS = 0
 
@@ -17,6 +18,9 @@ class JpegXl(Common):
     def __init__(self, data: bytes) -> None:
         check_size(*_size(data))
         super().__init__(data, formats=("JXL",))
+        # The decoder turns the picture, unless it only unpacks a JPEG. EXIF must not turn it again.
+        if not getattr(self._image, "jpeg", False):
+            self._image.getexif().pop(ORIENTATION, None)
 
 
 def _size(data: bytes) -> tuple[int, int]:

@@ -12,6 +12,9 @@ from sorter.model.lessons import Lesson, describing
 from sorter.model.weights import FirstStages, Weights
 from sorter.network import Array
 
+# A 16:9 picture leaves 90 rows in the usual 160x120 thumbnail, which is near enough.
+_THUMBNAIL_SHARE = 0.86
+
 
 class Eye:
     """The first stages, loaded and ready to run."""
@@ -49,7 +52,7 @@ class Classifier:
         weights, sides = self.weights, self.weights.first.sides
         picture = None
         if len(sides) > 1:
-            glimpse = photo.thumbnail(sides[0])
+            glimpse = photo.thumbnail(round(sides[0] * _THUMBNAIL_SHARE))
             if glimpse is None:
                 glimpse = picture = self.eye.picture(photo)
             features = self.eye.look(glimpse, sides[0])

@@ -39,7 +39,7 @@ class Recipe:
 
 
 RECIPES = {
-    "default": Recipe(looks=(84, 168), views=5, epochs=6, dropout=0.15, false_positive_cost=2),
+    "default": Recipe(looks=(98, 196), views=5, epochs=6, dropout=0.15, false_positive_cost=2),
     "hue": Recipe(looks=(), views=8, epochs=6, dropout=0.15, false_positive_cost=1),
 }
 
