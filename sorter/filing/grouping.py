@@ -78,7 +78,8 @@ def _joining(
     filed: list[list[Row]], name: Name, files: dict[str, Signature], labels: list[str]
 ) -> Group | None:
     def fit(rows: list[Row]) -> int:
-        return affinity(name, _names([row["origin"] for row in rows]))
+        origins = [row["origin"] for row in rows]
+        return affinity(name, _names(origins)) if files.keys().isdisjoint(origins) else 0
 
     rows = max(filed, key=fit, default=None)
     if not rows or not fit(rows):

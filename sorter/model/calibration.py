@@ -28,13 +28,17 @@ def catch_all_shift(scores: Array, classes: Classes, false_positive_cost: float)
 
 
 def unsure_range(labels: Labels, scores: Array, classes: Classes) -> tuple[float, float]:
-    """The margins between which nearly all of the quick look's mistakes fall."""
+    """The margins between which nearly all of the quick look's mistakes fall.
+
+    `scores` is (photos, views, labels). The varied views stand in for unfamiliar photos.
+    """
+    # A small set shows too few mistakes to go by.
+    least = 2.0 if len(classes) >= 2000 else 4.0
+    classes, scores = classes.repeat(scores.shape[1]), scores.reshape(-1, scores.shape[2])
     verdicts = [labels.verdict(labels.output(row), THRESHOLD) for row in scores]
     margins = np.array([verdict.margin for verdict in verdicts])
     wrong = np.array([labels.names.index(verdict.label) for verdict in verdicts]) != classes
     is_rest = classes == len(labels.names) - 1
-    low = np.quantile(np.where(wrong, margins, 0)[~is_rest], 0.0015)
+    low = np.quantile(np.where(wrong, margins, 0)[~is_rest], 0.001)
     high = np.quantile(np.where(wrong, margins, 0), 0.9997)
-    # A small set shows too few mistakes to go by.
-    least = 2.0 if len(classes) >= 2000 else 4.0
     return round(min(float(low), -least), 3), round(max(float(high), least), 3)

@@ -39,7 +39,7 @@ class Recipe:
 
 
 RECIPES = {
-    "default": Recipe(looks=(98, 196), views=5, epochs=6, dropout=0.15, false_positive_cost=2),
+    "default": Recipe(looks=(98, 196), views=5, epochs=6, dropout=0.15, false_positive_cost=4),
     "hue": Recipe(looks=(), views=8, epochs=6, dropout=0.15, false_positive_cost=1),
 }
 
@@ -116,7 +116,7 @@ def train(
         mean,
         scale,
         second,
-        unsure_range(labels, held_out[known, 0, 0], classes[known]),
+        unsure_range(labels, held_out[known, :, 0], classes[known]) if first.looks else (0, 0),
         _landmarks(plain[real], classes[real], rng) if first.looks else {},
         {
             "seed": seed,

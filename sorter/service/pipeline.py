@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from sorter.config import Config
-from sorter.filing.errors import describe
+from sorter.filing.errors import BusyError, describe
 from sorter.filing.filer import Filer, Outcome, planned
 from sorter.filing.grouping import Grouping, group_family
 from sorter.filing.journal import Note, Ruling
@@ -27,7 +27,7 @@ Mode = Literal["daemon", "batch", "dry run"]
 
 RAGGED_SECONDS = 15
 """How long unchanged a file must be if it decodes, but ends as if there were more to come."""
-_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.5, 300
+_FIRST_RETRY_SECONDS, _BUSY_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.5, 4, 300
 _BATCH_ATTEMPTS = 3
 _PASSING = {errno.EBUSY, errno.EIO, errno.EAGAIN, errno.EEXIST, errno.ESTALE, errno.ETIMEDOUT}
 # Photos are filed in rounds, which share their journal commits and folder syncs.
@@ -240,7 +240,9 @@ class Pipeline:
             cause, retry = str(error), False
         if retry:
             gap = _FIRST_RETRY_SECONDS * 2 ** min(family.attempts - 1, 20)
-            case.retry_seconds = min(gap, _LONGEST_RETRY_SECONDS)
+            # Closing a file does not change it, so nothing else would bring it round again.
+            longest = _BUSY_RETRY_SECONDS if isinstance(error, BusyError) else _LONGEST_RETRY_SECONDS
+            case.retry_seconds = min(gap, longest)
         else:
             self.backlog.rest(family, path)
         note = Note("failed" if isinstance(error, UnreadableError) else "retrying", cause)
