@@ -74,7 +74,7 @@ class Heif(Photo):
         tile = tile[: height - top, : width - left]
         rows = slice(round(top * scale), round((top + tile.shape[0]) * scale))
         across = slice(round(left * scale), round((left + tile.shape[1]) * scale))
-        return confirms(tile, np.ascontiguousarray(thumbnail[rows, across]))
+        return bool(confirms(tile, np.ascontiguousarray(thumbnail[rows, across])))
 
 
 def _pixels(image: pillow_heif.heif.BaseImage, side: int) -> Pixels:

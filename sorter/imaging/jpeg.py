@@ -127,11 +127,12 @@ class Jpeg(Photo):
         thumbnail = _without_bars(embedded, self.width / self.height)
         if min(thumbnail.shape[:2]) < side:
             return None
-        if any(self._top_confirms(thumbnail, share) for share in _STRIP_SHARES):
-            return upright(thumbnail, self.orientation)
+        for share in _STRIP_SHARES:
+            if (honest := self._top_confirms(thumbnail, share)) is not None:
+                return upright(thumbnail, self.orientation) if honest else None
         return None
 
-    def _top_confirms(self, thumbnail: Pixels, share: float) -> bool:
+    def _top_confirms(self, thumbnail: Pixels, share: float) -> bool | None:
         rows = round(len(thumbnail) * share)
         height = round(rows * self.height / len(thumbnail) / 8) * 8
         # The decoder stops early when the header claims fewer rows.
@@ -152,4 +153,6 @@ def _without_bars(thumbnail: Pixels, aspect: float) -> Pixels:
     height, width = thumbnail.shape[:2]
     rows, columns = min(height, round(width / aspect)), min(width, round(height * aspect))
     top, left = (height - rows + 1) // 2, (width - columns + 1) // 2
+    if top:  # Some round the bars up to whole blocks.
+        top += int((thumbnail[top : top + 2].max(axis=(1, 2)) < 12).sum())
     return thumbnail[top : height - top, left : width - left]

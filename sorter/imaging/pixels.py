@@ -46,19 +46,18 @@ def upright(picture: Pixels, orientation: int) -> Pixels:
     return np.ascontiguousarray(picture)
 
 
-def confirms(real: Pixels, claimed: Pixels) -> bool:
+def confirms(real: Pixels, claimed: Pixels) -> bool | None:
     """Whether a piece of the real picture proves the same piece of a thumbnail honest.
 
-    A featureless piece proves nothing: any two photos can share a black or white top.
+    None if the two agree but that proves nothing: any two photos can share a blank top.
     """
     if not real.size or not claimed.size:
         return False
-    size = (min(40, claimed.shape[1]), max(1, min(16, claimed.shape[0] // 3)))
+    size = (min(32, claimed.shape[1]), max(1, min(16, claimed.shape[0] // 4)))
     expected, found = (resized(piece, *size).astype(np.float32) for piece in (real, claimed))
-    detail = expected - expected.mean(axis=(0, 1))
     difference = found - expected
-    tint = difference.mean(axis=(0, 1))
-    # Brightness only: a thumbnail's colour is stored too coarsely to hold detail.
-    contrast = float(detail.mean(axis=2).std())
-    error = float((difference - tint).mean(axis=2).std())
-    return contrast > 1.5 and error < 0.35 * contrast and float(np.abs(tint).max()) < 10
+    # Detail is judged by brightness: a thumbnail's colour is stored too coarsely to hold any.
+    contrast, error = float(expected.mean(axis=2).std()), float(difference.mean(axis=2).std())
+    if np.abs(difference.mean(axis=(0, 1))).max() > 10 or error > 3 + 0.6 * contrast:
+        return False
+    return (contrast > 1.5 and error < 0.35 * contrast) or None

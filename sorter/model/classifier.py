@@ -14,6 +14,8 @@ from sorter.network import Array
 
 # A 16:9 picture leaves 90 rows in the usual 160x120 thumbnail, which is near enough.
 _THUMBNAIL_SHARE = 0.86
+_LEANING, _CLEAR = 1.5, 3
+"""Margins, in log-odds from the threshold."""
 
 
 class Eye:
@@ -55,13 +57,25 @@ class Classifier:
             glimpse = photo.thumbnail(round(sides[0] * _THUMBNAIL_SHARE))
             if glimpse is None:
                 glimpse = picture = self.eye.picture(photo)
-            features = self.eye.look(glimpse, sides[0])
-            verdict = weights.labels.verdict(weights.output(features), threshold)
-            taught = self.lessons and self.lessons[0].bears_on(describing(weights, features))
-            if not taught and not weights.unsure[0] <= verdict.margin <= weights.unsure[1]:
+            if verdict := self._if_clear(glimpse, threshold):
                 return verdict
         features = self.eye.look(self.eye.picture(photo) if picture is None else picture, sides[-1])
         output = weights.output(features)
         if self.lessons:
             output = self.lessons[-1].revised(describing(weights, features), output)
         return weights.labels.verdict(output, threshold)
+
+    def _if_clear(self, glimpse: Pixels, threshold: float) -> Verdict | None:
+        weights, looks = self.weights, self.weights.first.looks
+        features = self.eye.look(glimpse, looks[0])
+        if self.lessons and self.lessons[0].bears_on(describing(weights, features)):
+            return None
+        quick = weights.labels.verdict(weights.output(features), threshold)
+        if not weights.unsure[0] <= quick.margin <= weights.unsure[1]:
+            return quick
+        if abs(quick.margin) < _LEANING:
+            return None
+        # Most doubt is mild, and a look of half the cost that agrees clearly settles it.
+        between = (looks[0] + looks[-1]) // (2 * dinov2.PATCH) * dinov2.PATCH
+        second = weights.labels.verdict(weights.output(self.eye.look(glimpse, between)), threshold)
+        return second if second.label == quick.label and abs(second.margin) > _CLEAR else None

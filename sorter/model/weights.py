@@ -30,8 +30,8 @@ class FirstStages:
         patches = self.patch_network(picture)
         if pretrained is None:
             return patches
-        is_closest = np.array([side == self.looks[-1]], np.float32)
-        return np.concatenate([pretrained(picture, side), patches, is_closest])
+        is_closer = np.array([side > self.looks[0]], np.float32)
+        return np.concatenate([pretrained(picture, side), patches, is_closer])
 
 
 @dataclass(frozen=True)

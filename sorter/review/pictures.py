@@ -10,7 +10,8 @@ import cv2
 
 from sorter.filing.signature import Signature
 from sorter.imaging import open_photo, resized
-from sorter.service.workers import Failure, Workers
+from sorter.service.worker import Failure
+from sorter.service.workers import Workers
 
 SMALL, LARGE = 240, 1000
 

@@ -21,7 +21,7 @@ from sorter.service.folders import Folders
 from sorter.service.intake import Intake
 from sorter.service.judging import Finding, Job, examine, judges
 from sorter.service.report import Report
-from sorter.service.workers import Failure
+from sorter.service.worker import Failure
 
 Mode = Literal["daemon", "batch", "dry run"]
 
@@ -241,7 +241,9 @@ class Pipeline:
         if retry:
             gap = _FIRST_RETRY_SECONDS * 2 ** min(family.attempts - 1, 20)
             # Closing a file does not change it, so nothing else would bring it round again.
-            longest = _BUSY_RETRY_SECONDS if isinstance(error, BusyError) else _LONGEST_RETRY_SECONDS
+            longest = (
+                _BUSY_RETRY_SECONDS if isinstance(error, BusyError) else _LONGEST_RETRY_SECONDS
+            )
             case.retry_seconds = min(gap, longest)
         else:
             self.backlog.rest(family, path)

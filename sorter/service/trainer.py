@@ -16,7 +16,8 @@ from sorter.model.labels import Labels
 from sorter.model.training import MIN_PHOTOS, RECIPES, Examples, Progress, train
 from sorter.model.weights import FirstStages, Weights
 from sorter.service.judging import pretrained_for
-from sorter.service.workers import Task, Workers
+from sorter.service.worker import Task
+from sorter.service.workers import Workers
 
 
 class UnlearnableError(Exception):

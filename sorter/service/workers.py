@@ -1,67 +1,26 @@
 """Worker processes. A decoder that crashes, hangs or hoards memory costs only its file."""
 
-import contextlib
 import math
 import multiprocessing
-import os
 import pickle
-import resource
-import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
-from functools import cache
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
-from sorter.imaging import MAX_MEMORY_BYTES, MAX_SECONDS, UnreadableError
+from sorter.imaging import MAX_SECONDS, UnreadableError
+from sorter.service import worker
 from sorter.service.processors import usable_processors
+from sorter.service.worker import Failure, Task
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Failure = UnreadableError | OSError
-Task = Callable[[Any, Any], Any]
-"""Takes the worker's tool and an item."""
 
 _CHUNK = 16
 _CHUNKS_AHEAD = 4
 _CHUNK_SHARE_OF_LIMIT = 1 / 4
-
-_recipe = b""
-
-
-def _start_worker(recipe: bytes) -> None:
-    global _recipe
-    _recipe = recipe
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A handler would wait for the decoder.
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Codecs write straight to stderr.
-    with contextlib.suppress(OSError, ValueError):  # A stricter limit may be in force.
-        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    with contextlib.suppress(OSError):  # If memory runs out, the kernel should pick a worker.
-        Path("/proc/self/oom_score_adj").write_text("500")
-    import cv2
-
-    cv2.setNumThreads(1)
-    with contextlib.suppress(Exception):  # The first task meets the error again, and reports it.
-        _tool()
-
-
-@cache
-def _tool() -> Any:
-    return pickle.loads(_recipe)()
-
-
-def _run(task: Task, items: list[Any]) -> list[Any]:
-    tool, results = _tool(), []
-    for item in items:
-        try:
-            results.append(task(tool, item))
-        except (UnreadableError, OSError) as failure:
-            results.append(failure)
-    return results
 
 
 class Workers:
@@ -79,14 +38,16 @@ class Workers:
         self.wake = threading.Event()
         """Set whenever there is something new in `finished`."""
         self._limit_seconds = limit_seconds
-        # As bytes: a starting worker would keep us waiting while it imported what they need.
-        self._recipe = pickle.dumps(make_tool)
+        # In shared memory: through the pipe, each worker would start only after the one before.
+        recipe = pickle.dumps(make_tool)
+        self._recipe = multiprocessing.RawArray("B", len(recipe))
+        memoryview(self._recipe).cast("B")[:] = recipe
         self._running: dict[Future[list[Any]], tuple[Task, list[Any], bool]] = {}
         self._pool = self._new_pool()
 
     def _new_pool(self) -> ProcessPool:
         context: Any = multiprocessing.get_context("spawn")
-        pool = ProcessPool(self.count, 0, _start_worker, [self._recipe], context)
+        pool = ProcessPool(self.count, 0, worker.start, [self._recipe], context)
         _ = pool.active  # Asking starts the processes.
         return pool
 
@@ -117,7 +78,7 @@ class Workers:
         if not self._pool.active:
             self.close()
             self._pool = self._new_pool()
-        future = self._pool.schedule(_run, (task, items), timeout=seconds)
+        future = self._pool.schedule(worker.run, (task, items), timeout=seconds)
         self._running[future] = task, items, last_try
         future.add_done_callback(lambda _: self.wake.set())
 

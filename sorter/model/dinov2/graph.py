@@ -42,8 +42,10 @@ class _Builder:
         weight, bias = self.parameter(f"{name}.weight"), self.parameter(f"{name}.bias")
         return self.add("LayerNormalization", tokens, weight, bias, epsilon=1e-6)
 
-    def linear(self, tokens: str, name: str, then_scale: str = "") -> str:
-        weight, bias = self.parameter(f"{name}.weight").T, self.parameter(f"{name}.bias")
+    def linear(self, tokens: str, *names: str, then_scale: str = "") -> str:
+        """Several `names` make one wide layer."""
+        weight = np.vstack([self.parameter(f"{name}.weight") for name in names]).T
+        bias = np.hstack([self.parameter(f"{name}.bias") for name in names])
         if then_scale:
             gain = self.parameter(f"{then_scale}.lambda1")
             weight, bias = weight * gain, bias * gain
@@ -55,16 +57,19 @@ class _Builder:
 
     def block(self, tokens: str, name: str) -> str:
         normal = self.normalise(tokens, f"{name}.norm1")
-        parts = [
-            self.linear(normal, f"{name}.attention.attention.{part}")
-            for part in ("query", "key", "value")
-        ]
+        parts = [f"{name}.attention.attention.{part}" for part in ("query", "key", "value")]
+        together = self.linear(normal, *parts)
+        self.nodes.append(helper.make_node("Split", [together], parts, axis=2, num_outputs=3))
         mixed = self.add("MultiHeadAttention", *parts, num_heads=_HEADS, domain=_MICROSOFT)
-        mixed = self.linear(mixed, f"{name}.attention.output.dense", f"{name}.layer_scale1")
+        mixed = self.linear(
+            mixed, f"{name}.attention.output.dense", then_scale=f"{name}.layer_scale1"
+        )
         tokens = self.add("Add", tokens, mixed)
         wide = self.linear(self.normalise(tokens, f"{name}.norm2"), f"{name}.mlp.fc1")
         wide = self.add("Gelu", wide, domain=_MICROSOFT)
-        return self.add("Add", tokens, self.linear(wide, f"{name}.mlp.fc2", f"{name}.layer_scale2"))
+        return self.add(
+            "Add", tokens, self.linear(wide, f"{name}.mlp.fc2", then_scale=f"{name}.layer_scale2")
+        )
 
 
 def convert(parameter: Parameters, *, quantise: bool = True) -> Arrays:
