@@ -16,9 +16,9 @@ _HEADINGS = {
     "failed": "failed",
     "waiting": "waiting",
     "undone": "put back by undo",
-    "orphan": "waiting for their photo",
+    "orphan": "without a photo to follow",
     "copied": "filed, and left as originals",
-    "other": "not photos",
+    "other": "other",
 }
 _SHOWN = {"failed": 20, "copied": 0}
 

@@ -17,7 +17,7 @@ from sorter.cli.common import (
     read_config,
     say,
 )
-from sorter.service.text import counted
+from sorter.service.text import counted, plural
 
 if TYPE_CHECKING:
     from sorter.filing.filer import Outcome
@@ -90,9 +90,9 @@ def sort(
         (report.duplicates, "of these already there, so no second copy"),
         (report.done_before, "filed before, and left alone"),
         (report.failures, "failed, and left in place"),
-        (left.unreadable_folders, "folders could not be read"),
-        (left.orphans, "companions without a photo, left in place"),
-        (left.others, "other files, left in place"),
+        (left.unreadable_folders, f"{plural(left.unreadable_folders, 'folder')} could not be read"),
+        (left.orphans, f"{plural(left.orphans, 'companion')} without a photo, left in place"),
+        (left.others, f"other {plural(left.others, 'file')}, left in place"),
     ):
         if number:
             say(f"{number:9,} {what}")

@@ -22,7 +22,7 @@ from sorter.network import Array
 MAX_CORRECTIONS = 5000
 _SHARPNESS = 2
 _LANDMARK_WEIGHT = 30  # Shared among a label's landmarks; each correction weighs 1.
-_TAKES_OVER, _NEARLY = 0.32, 0.15
+_TAKES_OVER, _NEARLY = 0.36, 0.15
 _SAME_PHOTO, _SIMILAR_PHOTO = 0.97, 0.75
 
 

@@ -18,5 +18,9 @@ def _is_control(char: str) -> bool:
     return reverses_text or unicodedata.category(char) in ("Cc", "Zl", "Zp")
 
 
+def plural(number: int, noun: str) -> str:
+    return noun if number == 1 else f"{noun}s"
+
+
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {plural(number, noun)}"
