@@ -49,6 +49,10 @@ def camera(rig: Rig, data: Path) -> Rows:
     with rig.daemon() as (_, filed):
         rate = len(files) / timed(lambda: list(islice(filed, len(files))))
     yield "camera JPEGs, daemon", against(rate, baseline, "a full decode")
+    paths = rig.reset(copies(contents(data / "camera/ordinary", "*.jpg"), 1536, "jpg"))
+    baseline = decoding_rate(decoders.full_decode, paths)
+    rate = len(paths) / rig.seconds("sort")
+    yield "camera JPEGs, no stale thumbnails, sort", against(rate, baseline, "a full decode")
 
 
 def formats(rig: Rig, data: Path) -> Rows:

@@ -16,10 +16,12 @@ from numpy.typing import NDArray
 from sorter.cli.common import progress_bar
 from sorter.model import storage
 from sorter.model.errors import ModelError
-from sorter.network import Array, Network, ReLU, Sigmoid, cross_entropy, fit, squared_error
+from sorter.network import Array, Network, ReLU, Sigmoid, fit
 
 Bytes = NDArray[np.uint8]
 SIDE = 28
+ACTIVATIONS = {"relu": (ReLU, 0.002), "sigmoid": (Sigmoid, 0.01)}
+"""Each with the learning rate that suits it."""
 
 
 class BadFile(click.ClickException):
@@ -111,26 +113,21 @@ def train(
     labels: Bytes,
     hidden: list[int],
     activation: str,
-    rate: float,
+    rate: float | None,
     epochs: int,
     seed: int,
 ) -> Network:
     rng = np.random.default_rng(seed)
-    published = activation == "sigmoid"
-    network = Network.perceptron([SIDE**2, *hidden, 10], rng, Sigmoid if published else ReLU)
-    if published:
-        network.layers.append(Sigmoid())
-    targets = np.eye(10, dtype=np.float32)[labels]
+    network = Network.perceptron([SIDE**2, *hidden, 10], rng, ACTIVATIONS[activation][0])
     with progress_bar("Training") as progress:
         fit(
             network,
             scaled(images),
-            targets * 0.98 + 0.01 if published else targets * 0.9 + 0.01,
+            np.eye(10, dtype=np.float32)[labels] * 0.9 + 0.01,
             rng=rng,
-            loss=squared_error if published else cross_entropy,
             epochs=epochs,
             batch_size=min(256, math.ceil(len(images) / 50)),
-            rate=rate,
+            rate=rate or ACTIVATIONS[activation][1],
             augment=lambda batch: jiggled(batch, rng),
             progress=progress,
         )
@@ -153,8 +150,10 @@ def sizes(_context: click.Context, _option: click.Parameter, text: str) -> list[
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @click.option("--hidden", default="512,256", callback=sizes, help="Sizes of the hidden layers.")
-@click.option("--activation", type=click.Choice(["relu", "sigmoid"]), default="relu")
-@click.option("--learning-rate", type=click.FloatRange(0, min_open=True), default=0.002)
+@click.option("--activation", type=click.Choice(list(ACTIVATIONS)), default="relu")
+@click.option(
+    "--learning-rate", type=click.FloatRange(0, min_open=True), help="[default: by activation]"
+)
 @click.option("--epochs", type=click.IntRange(1), default=30)
 @click.option("--seed", type=click.IntRange(0), default=0)
 @click.option("--validate", is_flag=True, help="Test on a held-out sixth of the training set.")
@@ -165,7 +164,7 @@ def main(
     folder: Path,
     hidden: list[int],
     activation: str,
-    learning_rate: float,
+    learning_rate: float | None,
     epochs: int,
     seed: int,
     validate: bool,
