@@ -143,8 +143,8 @@ def memory(rig: Rig, data: Path) -> Rows:
     photos = contents(data / "photos/val", "*.jpg")
     rig.reset(copies(photos, 100_000, "jpg"), workers=2)
     with rig.daemon() as (process, filed):
-        for done in (10_000, 20_000, 30_000):
-            next(islice(filed, 9999, None))
+        for done in (5_000, 10_000, 15_000):
+            next(islice(filed, 4999, None))
             megabytes = sum(it.memory_info().rss for it in tree_of(process)) / 1e6
             yield f"memory, {done:,} of 100,000 filed", f"{megabytes:.0f} MB resident in all"
 
@@ -157,7 +157,7 @@ def idle(rig: Rig, data: Path) -> Rows:
     rig.run("sort")
     with rig.daemon() as (process, _):
         time.sleep(20)
-        yield "idle, 100,000 originals left by copy", idle_share(process, 400)
+        yield "idle, 100,000 originals left by copy", idle_share(process, 300)
 
 
 if __name__ == "__main__":

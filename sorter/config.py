@@ -107,6 +107,8 @@ def _compose(file: Path) -> yaml.Node | None:
         cause = f"not valid YAML: {error.problem}"
         if "'\\t'" in cause:
             cause = "YAML does not allow a tab here; use spaces"
+        elif "expected ':'" in cause:
+            cause += "; is there a plain space after each key's colon?"
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise _error(file, line, "", cause) from None
     except (yaml.YAMLError, RecursionError) as error:
@@ -153,6 +155,7 @@ def _value(key: str, node: yaml.Node, base: Path) -> Path | str | None:
         return None
     if "\0" in text:
         raise ValueError("a path cannot hold a NUL character")
+    text = os.fsdecode(text.encode())  # Names on disk are UTF-8, whatever the locale.
     if key == "weights":
         return resolve_weights(text, base)
     return resolve_path(text, base) if key in _PATH_KEYS else text.lower()

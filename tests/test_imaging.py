@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 from support import BLUE, DATA, RED, encoded, needs_data, picture, with_thumbnail
 
 from sorter.imaging import UnreadableError, check_undecoded, open_photo, resized
+from sorter.imaging.raw import runs_out
 
 pillow_heif.register_heif_opener()
 SOURCE = picture(size=(320, 240))
@@ -221,3 +222,4 @@ def test_a_raw_is_read_under_any_name_but_only_whole(read):
     assert all(distance(read(data, name=name), preview) < 8 for name in ("a.dng", "a.tif", "a.jpg"))
     with pytest.raises(UnreadableError, match="incomplete"):
         read(data[:-5000])
+    assert runs_out(data[: len(data) // 2]) and not runs_out(data)

@@ -154,3 +154,13 @@ def test_a_verdict_depends_neither_on_the_batch_nor_on_the_workers(site):
     site.configure(workers=2)
     assert site.json("classify", *[line["path"] for line in together[::-3]]) == together[::-3]
     assert all((line["label"] == "flowers") == ("/flowers/" in line["path"]) for line in together)
+
+
+@needs_data
+def test_a_flower_is_one_when_grey_sideways_tiny_or_in_a_panorama(site):
+    image = Image.open(DATA / "formats/jpeg/flower_cyclamen.jpg")
+    panorama = Image.fromarray(np.tile(np.asarray(image), (1, 8, 1)))
+    forms = [image.convert("L"), image.rotate(90, expand=True), image.resize((40, 66)), panorama]
+    site.drop({f"{n}.jpg": encoded(form) for n, form in enumerate(forms)})
+    lines = site.json("classify", site.incoming, "--weights", "default")
+    assert [line["label"] for line in lines] == ["flowers"] * len(forms)

@@ -1,5 +1,8 @@
+import re
+
 import numpy as np
 import pytest
+from support import ROOT
 
 from sorter.network import Network, ReLU, Sigmoid, cross_entropy, fit, squared_error
 
@@ -55,3 +58,11 @@ def test_it_learns_exclusive_or_and_survives_saving():
     losses = fit(network, inputs, np.eye(2)[[0, 1, 1, 0]], rng=rng, epochs=300, rate=0.05)
     assert losses[-1] < losses[0] / 10
     assert Network.from_arrays(network.to_arrays())(inputs).argmax(axis=1).tolist() == [0, 1, 1, 0]
+
+
+def test_the_documented_example_runs_and_learns(capsys):
+    [example] = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/network.md").read_text(), re.DOTALL
+    )
+    exec(example, {})
+    assert float(capsys.readouterr().out) > 0.95

@@ -153,7 +153,7 @@ def test_a_damaged_journal_is_set_aside(site, start):
     journal = site.state / "journal.sqlite"
     journal.write_bytes(journal.read_bytes()[:start].ljust(journal.stat().st_size, b"?"))
     site.drop({"b.jpg": other()})
-    site.run("sort")
+    assert "journal was damaged" in site.run("sort").stderr
     site.expect({"flowers/a.jpg": flower(), "noflowers/b.jpg": other()})
     assert list(site.state.glob("journal-damaged-*"))
 

@@ -3,8 +3,9 @@
 import contextlib
 import os
 import sqlite3
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -85,13 +86,18 @@ def _row(cursor: sqlite3.Cursor, values: tuple[Any, ...]) -> Row:
     }
 
 
+def _warn(message: str) -> None:
+    print(f"sorter: {message}", file=sys.stderr)
+
+
 class Database:
     """Text that is not ASCII is stored as bytes, since file names need not be UTF-8."""
 
-    def __init__(self, state: Path, *, writable: bool = True) -> None:
+    def __init__(
+        self, state: Path, *, writable: bool = True, on_damage: Callable[[str], None] = _warn
+    ) -> None:
         self.state, self.path, self.writable = state, state / "journal.sqlite", writable
-        self.set_aside: Path | None = None
-        """Where a damaged journal went."""
+        self._on_damage = on_damage
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
 
@@ -140,13 +146,14 @@ class Database:
         return next(iter(rows[0].values())) if rows else None
 
     def _start_afresh(self) -> None:
-        self.set_aside = self.path.with_name(f"journal-damaged-{time.time_ns()}.sqlite")
+        aside = self.path.with_name(f"journal-damaged-{time.time_ns()}.sqlite")
         try:
             for end in ("-wal", "-shm", ""):
                 with contextlib.suppress(FileNotFoundError):
-                    os.rename(f"{self.path}{end}", f"{self.set_aside}{end}")
+                    os.rename(f"{self.path}{end}", f"{aside}{end}")
         except OSError as error:
             raise StateError(f"the journal {self.path} is damaged: {error.strerror}") from error
+        self._on_damage(f"the journal was damaged, so a new one begins; the old one is {aside}")
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:

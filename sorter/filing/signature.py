@@ -36,6 +36,8 @@ class Signature(NamedTuple):
 
     def untouched(self, other: "Signature") -> bool:
         """By ctime where there is one, since some disks renumber their files at each mount."""
+        if self == other:
+            return True
         if self.ctime_ns and other.ctime_ns:
             return self[:3] == other[:3]
         return self.same_content(other) and self.inode == other.inode

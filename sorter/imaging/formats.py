@@ -13,7 +13,8 @@ from sorter.imaging.limits import HOLE, INCOMPLETE, MAX_BYTES, UnreadableError
 from sorter.imaging.photo import Photo
 
 _TIFF = (b"II*\0", b"MM\0*")
-_TIFF_LIKE = (*_TIFF, b"IIRO", b"IIRS", b"MMOR", b"IIU\0")
+_ORF_RW2 = (b"IIRO", b"IIRS", b"MMOR", b"IIU\0")
+_TIFF_LIKE = (*_TIFF, *_ORF_RW2)
 _EMPTY = "the file is empty"
 _RAF = b"FUJIFILM"
 _JXL = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
@@ -68,8 +69,12 @@ def _open_regular(path: str) -> BinaryIO:
 
 
 def _is_cut_short(data: bytes) -> bool:
-    if data.startswith(_TIFF_LIKE):
+    if data.startswith(_TIFF):
         return tiff.is_cut_short(data)
+    if data.startswith(_ORF_RW2):  # Their directories do not tell how long the file should be.
+        from sorter.imaging.raw import runs_out
+
+        return runs_out(data)
     if data.startswith(_RAF):
         return int.from_bytes(data[100:104]) + int.from_bytes(data[104:108]) > len(data)
     return data[4:8] in (b"ftyp", b"JXL ") and boxes.is_cut_short(io.BytesIO(data))

@@ -10,7 +10,7 @@ from PIL import Image
 
 from sorter.imaging.boxes import Box, boxes
 from sorter.imaging.common import flattened
-from sorter.imaging.limits import INCOMPLETE, UnreadableError, check_size
+from sorter.imaging.limits import HOLE, INCOMPLETE, UnreadableError, check_size
 from sorter.imaging.photo import Photo
 from sorter.imaging.pixels import Pixels, confirms
 
@@ -27,7 +27,7 @@ class Heif(Photo):
         self._items = _Items(data)
         # Coded HEVC never holds a run of zeros, and the decoder would paint over one.
         if any(
-            end > len(data) or data.find(bytes(512), start, end) >= 0
+            end > len(data) or data.find(HOLE, start, end) >= 0
             for start, end in self._items.coded_extents()
         ):
             raise UnreadableError(INCOMPLETE)

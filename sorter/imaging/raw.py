@@ -39,6 +39,16 @@ def open_raw(data: bytes) -> Photo | None:
     return photo
 
 
+def runs_out(data: bytes) -> bool:
+    """Whether LibRaw meets the end of the file while unpacking the sensor data."""
+    try:
+        with rawpy.imread(io.BytesIO(data)) as raw:
+            raw.unpack()
+    except rawpy.LibRawError as error:
+        return isinstance(error, rawpy.LibRawIOError | rawpy.LibRawDataError)
+    return False
+
+
 class _Decoded(Photo):
     def __init__(self, pixels: Pixels) -> None:
         self._pixels = pixels

@@ -36,7 +36,7 @@ def is_cut_short(data: bytes) -> bool:
     """Whether a directory, strip, tile or preview lies past the end of the file."""
     try:
         return any(
-            offset + length > len(data)
+            length and offset + length > len(data)
             for directory in directories(data)
             for offsets, lengths in _EXTENTS
             for offset, length in zip(

@@ -14,6 +14,7 @@ from sorter.network import Array
 
 # A 16:9 picture leaves 90 rows in the usual 160x120 thumbnail, which is near enough.
 _THUMBNAIL_SHARE = 0.86
+_WIDEST = 2.5
 _LEANING, _CLEAR = 1.5, 3
 """Margins, in log-odds from the threshold."""
 
@@ -27,6 +28,13 @@ class Eye:
 
     def picture(self, photo: Photo) -> Pixels:
         return photo.picture(max(168, *self.first.sides))
+
+    def subject(self, photo: Photo) -> Pixels:
+        """The picture, or a panorama's middle: squeezed whole, nothing in it can be made out."""
+        picture = self.picture(photo)
+        longest = int(_WIDEST * min(picture.shape[:2]))
+        top, left = (max(0, side - longest) // 2 for side in picture.shape[:2])
+        return picture[top : top + longest, left : left + longest]
 
     def look(self, picture: Pixels, side: int) -> Array:
         return self.first.features(picture, side, self._network)
@@ -56,10 +64,10 @@ class Classifier:
         if len(sides) > 1:
             glimpse = photo.thumbnail(round(sides[0] * _THUMBNAIL_SHARE))
             if glimpse is None:
-                glimpse = picture = self.eye.picture(photo)
+                glimpse = picture = self.eye.subject(photo)
             if verdict := self._if_clear(glimpse, threshold):
                 return verdict
-        features = self.eye.look(self.eye.picture(photo) if picture is None else picture, sides[-1])
+        features = self.eye.look(self.eye.subject(photo) if picture is None else picture, sides[-1])
         output = weights.output(features)
         if self.lessons:
             output = self.lessons[-1].revised(describing(weights, features), output)

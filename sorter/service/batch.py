@@ -28,7 +28,8 @@ def sort_batch(
             stack.callback(Instance(config.state, "sort").close)
         model = load_model(config)
         require_apart(config, model.weights.labels.names)
-        filer = Filer(journal := Journal(config.state, writable=not dry_run))
+        journal = Journal(config.state, writable=not dry_run, on_damage=report.journal_damaged)
+        filer = Filer(journal)
         stack.callback(journal.close)
         for folder in (config.destination, *config.incoming):
             journal.require_mounted(str(folder))

@@ -41,8 +41,8 @@ class Daemon:
         state = load_config(config_path).state
         self.instance = Instance(state, "run")
         self.notifier = Notifier()
-        self.filer = Filer(Journal(state), self._pulse)
         self.report = Report()
+        self.filer = Filer(Journal(state, on_damage=self.report.journal_damaged), self._pulse)
         self.wake = threading.Event()
         self.pipeline: Pipeline | None = None
         self.watcher: Watcher | None = None
@@ -172,7 +172,7 @@ class Daemon:
             self._resume_at = float("inf")
             self._reload()
             return 0
-        except StateError as error:
+        except (StateError, OSError) as error:
             if self.paused != str(error):
                 log.error("paused", cause=str(error))
             self.paused, self._resume_at = str(error), now + _PAUSE_SECONDS
@@ -180,9 +180,6 @@ class Daemon:
         if self.paused:
             self.paused = ""
             log.info("resumed")
-        if journal.set_aside:
-            log.warning("the journal was damaged; began a new one", kept=str(journal.set_aside))
-            journal.set_aside = None
         return seconds
 
     def _announce(self) -> None:

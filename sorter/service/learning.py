@@ -40,7 +40,7 @@ class Learned(NamedTuple):
 
 def _look_at(eye: Eye, path: str) -> Array:
     with open_photo(path) as photo:
-        return eye.every_look(eye.picture(photo))
+        return eye.every_look(eye.subject(photo))
 
 
 def _key(row: Row) -> str:

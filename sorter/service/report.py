@@ -41,6 +41,9 @@ class Report:
             **{key: value for key, value in extra.items() if value},
         )
 
+    def journal_damaged(self, message: str) -> None:
+        log.warning("journal damaged", cause=message)
+
     def failed(self, path: str, cause: str, *, will_retry: bool) -> None:
         self.failures += 1
         log.warning("not filed yet" if will_retry else "not filed", path=path, cause=cause)

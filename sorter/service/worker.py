@@ -1,6 +1,7 @@
 """What runs inside a worker process."""
 
 import contextlib
+import ctypes
 import os
 import pickle
 import resource
@@ -34,6 +35,8 @@ def start(recipe: bytes) -> None:
     cv2.setNumThreads(1)
     with contextlib.suppress(Exception):  # The first task meets the error again, and reports it.
         _tool()
+    with contextlib.suppress(AttributeError):  # glibc would keep the 30 MB that loading freed.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @cache

@@ -27,6 +27,7 @@ class Dinov2:
         self._session = onnxruntime.InferenceSession(
             converted["graph"].tobytes(), options, providers=["CPUExecutionProvider"]
         )
+        self._session._model_bytes = None  # 22 MB, kept only for switching providers.
         self._class_token, self._table = converted["class_token"], converted["positions"]
         self._positions: dict[int, Array] = {}
 
