@@ -157,7 +157,7 @@ def idle(rig: Rig, data: Path) -> Rows:
     rig.run("sort")
     with rig.daemon() as (process, _):
         time.sleep(20)
-        yield "idle, 100,000 originals left by copy", idle_share(process, 300)
+        yield "idle, 100,000 originals left by copy", idle_share(process, 480)
 
 
 if __name__ == "__main__":

@@ -65,7 +65,8 @@ def in_namespace(site):
         stdout=subprocess.PIPE,
     )
     with holder:
-        assert holder.stdout.readline(), "this test needs user namespaces"
+        if not holder.stdout.readline():
+            pytest.skip("needs user namespaces")
         site.prefix = ["nsenter", f"--target={holder.pid}", "-U", "-m", "--preserve-credentials"]
 
         def shell(line):

@@ -1,6 +1,7 @@
 import os
 import pwd
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -52,6 +53,7 @@ def test_a_bad_config_exits_with_the_status_that_prevents_restarts(site):
     assert "weights" in site.run("run", status=78).stderr
 
 
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
 @pytest.mark.parametrize("kind", ["user", "system"])
 def test_shipped_and_installed_units_verify(site, kind):
     site.config = site.home / 'my "odd" 100% $HOME.yaml'
