@@ -11,7 +11,8 @@ import numpy as np
 from sorter.model.errors import ModelError
 from sorter.network import Array, softmax
 
-FLOWER_PATTERN, CATCH_ALL_PATTERN = (1, 0, 1, 0), (0, 1, 0, 1)
+CATCH_ALL_PATTERN = (0, 1, 0, 1)
+"""The first category gets its opposite: [1, 0, 1, 0]."""
 MAX_LABELS = 200
 
 
