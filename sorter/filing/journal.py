@@ -124,12 +124,6 @@ class Journal(Database):
             path,
         )
 
-    def labels(self) -> list[str]:
-        return [
-            row["label"]
-            for row in self.run(f"SELECT DISTINCT label FROM files WHERE {FILED_PHOTO}")
-        ]
-
     def counts(self) -> dict[str, int]:
         rows = self.run(f"SELECT label, count(*) AS n FROM files WHERE {FILED_PHOTO} GROUP BY 1")
         return {row["label"]: row["n"] for row in rows}

@@ -48,7 +48,7 @@ def undo(
     with turn():
         chosen = "batch = ?" if since is None else "at >= ?"
         rows = journal.run(
-            f"SELECT id, file, source, target FROM moves WHERE state IN ('done', 'skipped')"
+            f"SELECT id, source, target FROM moves WHERE state IN ('done', 'skipped')"
             f" AND {chosen} ORDER BY id DESC",
             batch or last_batch(journal) if since is None else since,
         )

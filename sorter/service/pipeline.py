@@ -55,7 +55,7 @@ class Pipeline:
         self.labels = list(model.weights.labels.names)
         self.backlog = Backlog(config.settle_seconds)
         # Earlier weights' label folders too: they may lie inside incoming.
-        folders = Folders(config, self.labels + self.journal.labels())
+        folders = Folders(config, [*self.labels, *self.journal.counts()])
         self.intake = Intake(folders, self.backlog, rescans=mode == "daemon")
         self.workers = judges(model, config)
         self._examining: dict[str, _Case] = {}

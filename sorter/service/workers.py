@@ -6,6 +6,7 @@ import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
@@ -103,7 +104,7 @@ class Workers:
         self, task: Callable[[Any, Item], Result], items: Sequence[Item]
     ) -> Iterator[Result | Failure]:
         """The results in the order of `items`."""
-        numbered = _Numbered(task)
+        numbered = partial(_numbered, task)
         ready: dict[int, Result | Failure] = {}
         sent = 0
         for wanted in range(len(items)):
@@ -118,9 +119,5 @@ class Workers:
             yield ready.pop(wanted)
 
 
-class _Numbered:
-    def __init__(self, task: Task) -> None:
-        self.task = task
-
-    def __call__(self, tool: object, numbered: tuple[int, object]) -> object:
-        return self.task(tool, numbered[1])
+def _numbered(task: Task, tool: object, numbered: tuple[int, object]) -> object:
+    return task(tool, numbered[1])
