@@ -36,7 +36,8 @@ def classify(
     paths: tuple[str, ...], weights: str | None, as_json: bool, config_path: Path | None
 ) -> None:
     """Print verdicts for files and folders. Changes nothing."""
-    from sorter.service.judging import Job, examine, judges, load_model
+    from sorter.service.examining import Job, examine
+    from sorter.service.judging import judges, load_model
     from sorter.service.scanner import photos_in
 
     config = read_config(config_path)
@@ -88,7 +89,8 @@ def evaluate(
 ) -> None:
     """Score the model on DIR, which has a subfolder for each label."""
     from sorter.model.evaluation import score
-    from sorter.service.judging import Job, examine, judges, load_model
+    from sorter.service.examining import Job, examine
+    from sorter.service.judging import judges, load_model
 
     if plot and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf", ".jpg"):
         raise click.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")

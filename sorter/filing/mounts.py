@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 _REMOTE = ("nfs", "cifs", "smb", "9p", "ceph", "gfs", "ocfs", "afs", "lustre", "vboxsf")
 _FOREIGN = ("fuse", "virtiofs", "vfat", "exfat", "ntfs", "msdos")
+_ESCAPE = re.compile(r"\\([0-7]{3})")
 
 
 class Mount(NamedTuple):
@@ -26,7 +27,7 @@ def _rows(path: str) -> list[list[str]]:
 
 
 def _unescaped(field: str) -> str:
-    return re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), field)
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 8)), field)
 
 
 def _mounts() -> list[Mount]:

@@ -22,7 +22,7 @@ _REDUCTIONS = {
     1: cv2.IMREAD_COLOR,
 }
 # How much of the picture's top to check a thumbnail against; more if that is featureless.
-_STRIP_SHARES = (1 / 16, 1 / 6)
+_STRIP_SHARES = (1 / 32, 1 / 6)
 
 
 class Jpeg(Photo):

@@ -1,42 +1,17 @@
-"""Loading the configured model, and what a worker does with one file."""
+"""Loading the configured model, and starting the workers that judge with it."""
 
 import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from sorter.config import Config, cache_folder
-from sorter.filing.companions import Kind, parse
-from sorter.imaging import check_undecoded, open_photo
 from sorter.model import dinov2
 from sorter.model.classifier import Classifier, Model
 from sorter.model.errors import ModelError
-from sorter.model.labels import Verdict
 from sorter.model.lessons import Corrections, Lesson, lessons_path
 from sorter.model.weights import FirstStages, Weights
 from sorter.service.workers import Workers
-
-
-class Job(NamedTuple):
-    path: str
-    threshold: float | None
-    """None for a companion, which only has to be whole."""
-
-
-class Finding(NamedTuple):
-    verdict: Verdict | None
-    ragged: bool
-
-
-def examine(classifier: Classifier, job: Job) -> Finding:
-    if job.threshold is None:
-        name = parse(os.path.basename(job.path))
-        if not name or name.kind >= Kind.RAW:
-            return Finding(None, check_undecoded(job.path))
-    with open_photo(job.path) as photo:
-        verdict = None if job.threshold is None else classifier.judge(photo, job.threshold)
-        return Finding(verdict, photo.ragged)
 
 
 def load_weights(config: Config) -> Weights:

@@ -17,9 +17,10 @@ from sorter.filing.signature import Signature
 from sorter.imaging import UnreadableError
 from sorter.model.classifier import Model
 from sorter.service.backlog import Backlog, Family
+from sorter.service.examining import Finding, Job, examine
 from sorter.service.folders import Folders
 from sorter.service.intake import Intake
-from sorter.service.judging import Finding, Job, examine, judges
+from sorter.service.judging import judges
 from sorter.service.report import Report
 from sorter.service.worker import Failure
 
