@@ -15,6 +15,7 @@ from sorter.imaging.raw import runs_out
 
 pillow_heif.register_heif_opener()
 SOURCE = picture(size=(320, 240))
+FRAME = picture(BLUE, size=SOURCE.size)
 BIG = (1600, 1200)
 FAST_HEIF = {"enc_params": {"preset": "ultrafast"}, "quality": 70}
 
@@ -43,6 +44,8 @@ FORMS = {
     "png16": lambda: cv2.imencode(".png", np.asarray(SOURCE)[..., ::-1] * np.uint16(257))[1].data,
     "palette": lambda: encoded(SOURCE.quantize(), "PNG"),
     "alpha": lambda: encoded(SOURCE.convert("RGBA"), "PNG"),
+    "lossless webp": lambda: encoded(SOURCE, "WEBP", lossless=True),
+    "animated webp": lambda: encoded(SOURCE, "WEBP", save_all=True, append_images=[FRAME]),
     "heic": lambda: encoded(SOURCE, "HEIF", **FAST_HEIF),
     **{
         name: lambda name=name: encoded(SOURCE, name)
@@ -85,6 +88,15 @@ def test_deep_grey_keeps_its_tones_and_transparency_is_white(read):
     grey = Image.fromarray(np.full((9, 9), 0x8000, np.uint16))
     assert abs(int(read(encoded(grey, "PNG"))[0, 0, 0]) - 128) <= 1
     assert read(encoded(Image.new("RGBA", (9, 9)), "PNG")).min() == 255
+    for lossless in (False, True):
+        assert read(encoded(Image.new("RGBA", (9, 9)), "WEBP", lossless=lossless)).min() == 255
+
+
+def test_a_webp_with_damaged_exif_is_read_and_one_with_a_damaged_frame_is_not(read):
+    data = encoded(SOURCE, "WEBP", exif=b"II*\0\xff\xff\0\0")
+    assert distance(read(data), SOURCE) < 5
+    with pytest.raises(UnreadableError, match="damaged"):
+        read(data.replace(b"\x9d\x01\x2a", bytes(3), 1))
 
 
 def test_a_jpeg_without_its_end_marker_is_whole_but_ragged(read):

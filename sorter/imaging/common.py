@@ -1,15 +1,14 @@
-"""PNG, WebP, TIFF, GIF, BMP, AVIF and JPEG XL, by way of Pillow."""
+"""PNG, TIFF, GIF, BMP, AVIF, JPEG XL, and animated or transparent WebP, by way of Pillow."""
 
 import io
 
-import cv2
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from sorter.imaging import tiff
 from sorter.imaging.limits import HOLE, INCOMPLETE, UnreadableError, check_size
 from sorter.imaging.photo import Photo
-from sorter.imaging.pixels import Pixels, sampled, sampled_size, upright
+from sorter.imaging.pixels import Pixels, sampled_size, upright
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's limit is below what phones make; `check_size` has ours.
 
@@ -42,16 +41,9 @@ class Common(Photo):
         image.load()
 
     def picture(self, side: int) -> Pixels:
-        image = self._image
-        picture = None
-        if image.format == "WEBP" and image.mode == "RGB":  # OpenCV is twice as fast on these.
-            flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-            decoded = cv2.imdecode(np.frombuffer(self.data, np.uint8), flags)
-            picture = None if decoded is None else sampled(np.asarray(decoded), side)
-        if picture is None:
-            picture = flattened(image, side)
+        picture = flattened(self._image, side)
         # Asked only now: loading a TIFF turns it and drops the tag.
-        return upright(picture, image.getexif().get(tiff.ORIENTATION, 1))
+        return upright(picture, self._image.getexif().get(tiff.ORIENTATION, 1))
 
 
 def flattened(image: Image.Image, side: int) -> Pixels:

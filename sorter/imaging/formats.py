@@ -8,7 +8,7 @@ import struct
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from sorter.imaging import boxes, jpeg, tiff
+from sorter.imaging import boxes, jpeg, tiff, webp
 from sorter.imaging.limits import HOLE, INCOMPLETE, MAX_BYTES, UnreadableError
 from sorter.imaging.photo import Photo
 
@@ -97,6 +97,8 @@ def _reader(data: bytes, path: str) -> Photo:
         raise UnreadableError(_EMPTY)
     if data.startswith(jpeg.START):
         return jpeg.Jpeg(data)
+    if webp.is_plain_webp(data):
+        return webp.Webp(data)
     if _is_cut_short(data):
         raise UnreadableError(INCOMPLETE)
     if _may_be_raw(data, path):

@@ -1,0 +1,47 @@
+"""Still, opaque WebP, by OpenCV: Pillow takes twice as long, and fills two canvases to open one."""
+
+import contextlib
+import struct
+
+import cv2
+import numpy as np
+
+from sorter.imaging import tiff
+from sorter.imaging.limits import HOLE, INCOMPLETE, UnreadableError
+from sorter.imaging.photo import Photo
+from sorter.imaging.pixels import Pixels, sampled, upright
+
+_ALPHA, _ANIMATION = 0x10, 0x02
+
+
+def is_plain_webp(data: bytes) -> bool:
+    if not data.startswith(b"RIFF") or len(data) < 30:
+        return False
+    flags = {b"WEBPVP8 ": 0, b"WEBPVP8L": data[24] & _ALPHA, b"WEBPVP8X": data[20]}
+    return not flags.get(data[8:16], _ALPHA) & (_ALPHA | _ANIMATION)
+
+
+class Webp(Photo):
+    """The format's largest picture is below the pixel limit."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        if 8 + int.from_bytes(data[4:8], "little") > len(data) or data.endswith(HOLE):
+            raise UnreadableError(INCOMPLETE)
+
+    def picture(self, side: int) -> Pixels:
+        flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+        if (decoded := cv2.imdecode(np.frombuffer(self.data, np.uint8), flags)) is None:
+            raise UnreadableError("the WebP data is damaged")
+        return upright(sampled(np.asarray(decoded), side), self._orientation())
+
+    def _orientation(self) -> int:
+        at = 12
+        with contextlib.suppress(struct.error, StopIteration, KeyError):
+            while True:
+                kind, size = struct.unpack_from("<4sI", self.data, at)
+                if kind == b"EXIF":
+                    exif = self.data[at + 8 : at + 8 + size].removeprefix(b"Exif\0\0")
+                    return next(tiff.directories(exif))[tiff.ORIENTATION][0]
+                at += 8 + size + size % 2
+        return 1
