@@ -186,3 +186,9 @@ def test_every_sample_format_gets_a_verdict(site):
         "alpha_lossless.webp",
         "alpha_lossy.webp",
     }
+
+
+def test_status_does_not_call_a_tree_empty_that_it_has_not_finished(site):
+    for number in range(1100):
+        (site.incoming / str(number)).mkdir(parents=True)
+    assert "too large to count" in site.run("status").stdout

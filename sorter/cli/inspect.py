@@ -61,8 +61,10 @@ def _show(facts: dict[str, Any]) -> None:
     if batch := facts["last_batch"]:
         say(f"Last batch: {counted(batch['files'], 'file')}, at {_when(batch['at'])}")
     say()
-    remark = "" if facts["counts_complete"] else " (only the first files are counted)"
-    say(f"Still in {', '.join(facts['incoming'])}{remark if facts['files'] else ': nothing'}")
+    remark = "" if facts["files"] else ": nothing"
+    if not facts["counts_complete"]:
+        remark = " (only the first files are counted)" if facts["files"] else ": too large to count"
+    say(f"Still in {', '.join(facts['incoming'])}{remark}")
     for state, heading in _HEADINGS.items():
         if files := [file for file in facts["files"] if file["state"] == state]:
             say(f"{len(files):9,} {heading}")

@@ -15,6 +15,8 @@ from sorter.service.scanner import is_skipped
 
 STATES = ("failed", "waiting", "undone", "orphan", "copied", "other")
 MAX_EXPLAINED = 1000
+_MAX_PAUSES = 20
+"""Part way through a large folder, the scanner pauses every 500 entries."""
 
 
 def explain(
@@ -54,9 +56,11 @@ def explain(
 def _first_files(folders: Folders) -> tuple[list[str], bool]:
     """Enough of incoming to answer at once, and whether that is all of it."""
     paths: list[str] = []
+    pauses = 0
     listings = (listing for root in folders.roots for listing in folders.walk(root))
     for step, listing in enumerate(listings):
-        enough = len(paths) + len(listing.files) > MAX_EXPLAINED or step > MAX_EXPLAINED
+        pauses += not listing.complete
+        enough = max(step, len(paths) + len(listing.files)) > MAX_EXPLAINED or pauses > _MAX_PAUSES
         if listing.complete or enough:
             paths += (os.path.join(listing.folder, name) for name in listing.files)
         if enough:
