@@ -92,6 +92,22 @@ def test_deep_grey_keeps_its_tones_and_transparency_is_white(read):
         assert read(encoded(Image.new("RGBA", (9, 9)), "WEBP", lossless=lossless)).min() == 255
 
 
+@pytest.mark.parametrize("mode", ["L", "LA", "RGBA", "I;16"])
+def test_jpeg_xl_is_read_in_other_modes(read, mode):
+    grey = SOURCE.convert("L")
+    deep = Image.fromarray(np.asarray(grey) * np.uint16(257))
+    assert distance(read(encoded(deep if mode == "I;16" else grey.convert(mode), "JXL")), grey) < 5
+
+
+def test_a_jpeg_packed_as_jpeg_xl_comes_out_upright(read, tmp_path):
+    exif = Image.Exif()
+    exif[274] = 6
+    SOURCE.save(tmp_path / "a.jpg", exif=exif)
+    data = encoded(Image.open(tmp_path / "a.jpg"), "JXL", lossless_jpeg=True)
+    assert b"jbrd" in data
+    assert distance(read(data), SOURCE.rotate(-90, expand=True)) < 5
+
+
 def test_a_webp_with_damaged_exif_is_read_and_one_with_a_damaged_frame_is_not(read):
     data = encoded(SOURCE, "WEBP", exif=b"II*\0\xff\xff\0\0")
     assert distance(read(data), SOURCE) < 5

@@ -1,4 +1,4 @@
-"""PNG, TIFF, GIF, BMP, AVIF, JPEG XL, and animated or transparent WebP, by way of Pillow."""
+"""PNG, TIFF, GIF, BMP, AVIF, and animated or transparent WebP, by way of Pillow."""
 
 import io
 
@@ -16,10 +16,10 @@ _FORMATS = ("PNG", "WEBP", "GIF", "BMP", "AVIF", "TIFF")
 
 
 class Common(Photo):
-    def __init__(self, data: bytes, formats: tuple[str, ...] = _FORMATS) -> None:
+    def __init__(self, data: bytes) -> None:
         self.data = data
         try:
-            self._image = image = Image.open(io.BytesIO(data), formats=formats)
+            self._image = image = Image.open(io.BytesIO(data), formats=_FORMATS)
         except UnidentifiedImageError:
             raise UnreadableError("not a picture in any format that sorter reads") from None
         check_size(*image.size)
@@ -28,7 +28,7 @@ class Common(Photo):
         elif image.format == "GIF" and (data.endswith(bytes(512)) or not data.endswith(b"\0;")):
             self.ragged = True
             self._check_last_frame()
-        elif image.format in ("WEBP", "AVIF", "JXL"):
+        elif image.format in ("WEBP", "AVIF"):
             # These decoders make pixels of zeros, which no encoder leaves at the end.
             if data.endswith(HOLE):
                 raise UnreadableError(INCOMPLETE)

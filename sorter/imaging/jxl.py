@@ -2,25 +2,34 @@
 
 import io
 
-import pillow_jxl.JpegXLImagePlugin
+from PIL import Image
+from pillow_jxl import Decoder
 
 from sorter.imaging.boxes import boxes
-from sorter.imaging.common import Common
-from sorter.imaging.limits import check_size
-from sorter.imaging.tiff import ORIENTATION
-
-pillow_jxl.JpegXLImagePlugin.DECODE_THREADS = 0
+from sorter.imaging.common import flattened
+from sorter.imaging.jpeg import Jpeg
+from sorter.imaging.limits import HOLE, INCOMPLETE, UnreadableError, check_size
+from sorter.imaging.photo import Photo
+from sorter.imaging.pixels import Pixels
 
 _RATIOS = (1, 12 / 10, 4 / 3, 3 / 2, 16 / 9, 5 / 4, 2)
 
 
-class JpegXl(Common):
+class JpegXl(Photo):
+    """By the decoder itself: its Pillow plugin leans on internals that Pillow 13.1 changed."""
+
     def __init__(self, data: bytes) -> None:
         check_size(*_size(data))
-        super().__init__(data, formats=("JXL",))
-        # The decoder turns the picture, unless it only unpacks a JPEG. EXIF must not turn it again.
-        if not getattr(self._image, "jpeg", False):
-            self._image.getexif().pop(ORIENTATION, None)
+        if data.endswith(HOLE):
+            raise UnreadableError(INCOMPLETE)
+        self._is_jpeg, self._info, self._decoded, *_ = Decoder(num_threads=0)(data)
+
+    def picture(self, side: int) -> Pixels:
+        if self._is_jpeg:  # Only unpacked. Other pictures come decoded, and upright.
+            return Jpeg(bytes(self._decoded)).picture(side)
+        info = self._info
+        mode = "F" if info.mode == "F;16" else info.mode  # Half floats come widened.
+        return flattened(Image.frombytes(mode, (info.width, info.height), self._decoded), side)
 
 
 def _size(data: bytes) -> tuple[int, int]:
