@@ -74,6 +74,12 @@ def test_part_of_a_file_never_passes_for_the_whole(read, form, share):
         assert read(broken, "ragged")
 
 
+@pytest.mark.parametrize("form", ["WEBP", "animated webp", "AVIF", "JXL"])
+def test_unwritten_space_is_refused_where_the_decoder_would_paint_it(read, form):
+    with pytest.raises(UnreadableError, match="still being written"):
+        read(FORMS[form]() + bytes(4096))
+
+
 @pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "JXL"])
 def test_pictures_come_out_upright(read, format, orientation):

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from sorter.imaging import tiff
-from sorter.imaging.limits import HOLE, INCOMPLETE, UnreadableError, check_size
+from sorter.imaging.limits import HOLE, UnreadableError, check_size
 from sorter.imaging.photo import Photo
 from sorter.imaging.pixels import Pixels, sampled_size, upright
 
@@ -28,10 +28,6 @@ class Common(Photo):
         elif image.format == "GIF" and (data.endswith(bytes(512)) or not data.endswith(b"\0;")):
             self.ragged = True
             self._check_last_frame()
-        elif image.format in ("WEBP", "AVIF"):
-            # These decoders make pixels of zeros, which no encoder leaves at the end.
-            if data.endswith(HOLE):
-                raise UnreadableError(INCOMPLETE)
         else:
             self.ragged = data.endswith(HOLE)
 

@@ -68,7 +68,17 @@ def _open_regular(path: str) -> BinaryIO:
     return file
 
 
+def _is_avif(data: bytes) -> bool:
+    return data[4:8] == b"ftyp" and b"avi" in data[8 : int.from_bytes(data[:4])]
+
+
 def _is_cut_short(data: bytes) -> bool:
+    is_webp = data.startswith(b"RIFF") and data.startswith(b"WEBP", 8)
+    # These decoders make pixels of zeros, which no encoder leaves at the end.
+    if data.endswith(HOLE) and (is_webp or data.startswith(_JXL) or _is_avif(data)):
+        return True
+    if is_webp:
+        return 8 + int.from_bytes(data[4:8], "little") > len(data)
     if data.startswith(_TIFF):
         return tiff.is_cut_short(data)
     if data.startswith(_ORF_RW2):  # Their directories do not tell how long the file should be.
@@ -97,10 +107,10 @@ def _reader(data: bytes, path: str) -> Photo:
         raise UnreadableError(_EMPTY)
     if data.startswith(jpeg.START):
         return jpeg.Jpeg(data)
-    if webp.is_plain_webp(data):
-        return webp.Webp(data)
     if _is_cut_short(data):
         raise UnreadableError(INCOMPLETE)
+    if webp.is_plain_webp(data):
+        return webp.Webp(data)
     if _may_be_raw(data, path):
         from sorter.imaging.raw import open_raw
 
@@ -110,7 +120,7 @@ def _reader(data: bytes, path: str) -> Photo:
         from sorter.imaging.jxl import JpegXl
 
         return JpegXl(data)
-    if data[4:8] == b"ftyp" and b"avi" not in data[8 : int.from_bytes(data[:4])]:
+    if data[4:8] == b"ftyp" and not _is_avif(data):
         from sorter.imaging.heif import Heif
 
         return Heif(data)

@@ -8,7 +8,7 @@ from pillow_jxl import Decoder
 from sorter.imaging.boxes import boxes
 from sorter.imaging.common import flattened
 from sorter.imaging.jpeg import Jpeg
-from sorter.imaging.limits import HOLE, INCOMPLETE, UnreadableError, check_size
+from sorter.imaging.limits import check_size
 from sorter.imaging.photo import Photo
 from sorter.imaging.pixels import Pixels
 
@@ -20,8 +20,6 @@ class JpegXl(Photo):
 
     def __init__(self, data: bytes) -> None:
         check_size(*_size(data))
-        if data.endswith(HOLE):
-            raise UnreadableError(INCOMPLETE)
         self._is_jpeg, self._info, self._decoded, *_ = Decoder(num_threads=0)(data)
 
     def picture(self, side: int) -> Pixels:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from sorter.imaging import tiff
-from sorter.imaging.limits import HOLE, INCOMPLETE, UnreadableError
+from sorter.imaging.limits import UnreadableError
 from sorter.imaging.photo import Photo
 from sorter.imaging.pixels import Pixels, sampled, upright
 
@@ -26,8 +26,6 @@ class Webp(Photo):
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        if 8 + int.from_bytes(data[4:8], "little") > len(data) or data.endswith(HOLE):
-            raise UnreadableError(INCOMPLETE)
 
     def picture(self, side: int) -> Pixels:
         flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
