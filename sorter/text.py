@@ -1,7 +1,9 @@
 """Users' text, made safe for one line of a terminal or a log."""
 
+import difflib
 import os
 import unicodedata
+from collections.abc import Iterable
 
 
 def printable(text: object) -> str:
@@ -24,3 +26,9 @@ def plural(number: int, noun: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {plural(number, noun)}"
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A hint for a mistyped word. Empty unless one of the choices is close."""
+    close = difflib.get_close_matches(word, list(choices), n=1, cutoff=0.72)
+    return f"did you mean `{close[0]}`?" if close else ""

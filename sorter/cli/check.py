@@ -28,7 +28,7 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
     found: list[Exception] = []
     labels: tuple[str, ...] = ()
     try:
-        labels = load_model(config).weights.labels.names
+        labels = load_model(config).labels
         require_apart(config, labels)
     except (ConfigError, ModelError) as error:
         found.append(error)

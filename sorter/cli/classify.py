@@ -48,7 +48,7 @@ def classify(
     if not found:
         warn("No photos found.")
         return
-    width, failed = max(map(len, model.weights.labels.names)), False
+    width, failed = max(map(len, model.labels)), False
     with (
         start_workers(model, config, at_most=len(jobs)) as workers,
         progress_bar("Classifying", wanted=not sys.stdout.isatty()) as progress,
@@ -98,7 +98,7 @@ def evaluate(
         raise click.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
     config = read_config(config_path)
     model = load_model(config, weights_path(weights))
-    labels, photos = model.weights.labels.names, labelled_photos(folder)
+    labels, photos = model.labels, labelled_photos(folder)
     spelt = {label.casefold(): label for label in labels}
     if not photos or any(name.casefold() not in spelt for name in photos):
         raise click.UsageError(

@@ -54,7 +54,7 @@ class Loading:
             if running and config.state != running.state:
                 raise config.error("state", "changing it takes a restart")
             model = load_model(config, reading=self._reading)
-            require_apart(config, model.weights.labels.names)
+            require_apart(config, model.labels)
         except Exception as error:
             if running:  # It stays in force, so mend its cache if that is what has gone wrong.
                 with contextlib.suppress(Exception):

@@ -35,7 +35,7 @@ class Running:
         self.config, self._model = config, model
         self._filer, self._report, self._wake = filer, report, wake
         self._warned = warned
-        self.places = Places(config, model.weights.labels.names, filer.journal)
+        self.places = Places(config, model.labels, filer.journal)
         self._make_folders()
         self._start_pipeline()
         self._watcher = Watcher(self.places.incoming.roots, wake, self._warned)

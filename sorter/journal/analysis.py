@@ -16,3 +16,5 @@ class Analysis(NamedTuple):
     """The identity of the weights and lessons. Like the embedding, format 1 did not keep it."""
     embedding: bytes = b""
     embedding_kind: str = ""
+    evidence: str = ""
+    """Whatever else the model needs to judge it again without the photo. Only it reads this."""

@@ -26,6 +26,11 @@ class Model:
     identity: str
     """A short digest of the weights and the lessons in force."""
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """All that it can give, and last of all the catch-all."""
+        return self.weights.labels.names
+
 
 class Judgement(NamedTuple):
     verdict: Verdict

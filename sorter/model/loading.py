@@ -34,6 +34,11 @@ def load_weights(config: Config) -> Weights:
         raise config.error("weights", error) from None
 
 
+def load_labels(config: Config) -> tuple[str, ...]:
+    """The `labels` of the configured model, without loading or fetching its networks."""
+    return load_weights(config).labels.names
+
+
 def prepared_sights(sights: Sequence[Sight], config: Config) -> list[Sight]:
     """Puts the sights' encoders in the cache. A shortcut whose own cannot be had is left out."""
     essential = [sight for sight in sights if not is_shortcut(sight, sights)]

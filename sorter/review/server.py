@@ -15,7 +15,7 @@ from waitress.server import create_server
 from werkzeug import Response as BaseResponse
 
 from sorter.config import Config
-from sorter.model.loading import load_weights
+from sorter.model.loading import load_labels
 from sorter.review.pictures import Pictures
 from sorter.review.routes import routes
 from sorter.system.sockets import account_of
@@ -42,7 +42,7 @@ def make_app(config: Config, pictures: Pictures, token: str, tickets: set[str]) 
     """
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 1 << 16
-    labels = list(load_weights(config).labels.names)
+    labels = list(load_labels(config))
     app.register_blueprint(routes(config, labels, pictures), url_prefix=f"/{token}")
 
     @app.before_request

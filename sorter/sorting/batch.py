@@ -49,7 +49,7 @@ def _run(
     config: Config, journal: Journal, applier: Applier, report: Report, progress: Progress
 ) -> Left:
     model = load_model(config)
-    labels = model.weights.labels.names
+    labels = model.labels
     require_apart(config, labels)
     places = despite_damage(lambda: _mounted_places(config, labels, journal))
     backlog = Backlog(config.settle_seconds)

@@ -6,14 +6,14 @@ from sorter.config import Config
 from sorter.filing.corrections import notice_drags
 from sorter.filing.filer import Filer
 from sorter.journal.journal import Journal
-from sorter.model.loading import load_weights
+from sorter.model.loading import load_labels
 from sorter.training.learning import Correction, Learned, learn
 
 
 def learn_corrections(config: Config, journal: Journal) -> tuple[Learned, Counter[tuple[str, str]]]:
     """What was learned, and how many of the new corrections go from each verdict to each label."""
     journal.disks().require(str(config.destination))
-    notice_drags(Filer(journal), load_weights(config).labels.names)
+    notice_drags(Filer(journal), load_labels(config))
     # The time is part of the key, since a new journal numbers its shots from 1 again.
     shots = {f"{shot.id}@{shot.filed_at}": shot for shot in journal.shots.corrected()}
 

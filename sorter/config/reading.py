@@ -1,73 +1,24 @@
 """The YAML config: reading it as people type it, and saying exactly what is wrong."""
 
-import difflib
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
+from sorter.config.settings import KEYS, Config, error_at, user_config_path
+from sorter.config.template import checked_template
 from sorter.shipped import SHIPPED, SHIPPED_WEIGHTS
 from sorter.system.paths import understood
+from sorter.text import did_you_mean
 
 DEFAULTS = SHIPPED / "config" / "sorter.yaml"
 _MAX_BYTES = 1 << 20
 _PATH_KEYS = ("incoming", "destination", "state", "pretrained")
-
-
-class ConfigError(Exception):
-    """The config, or a folder that it names, is wrong. The message is a sentence for the user."""
-
-
-def _xdg(variable: str, default: str) -> Path:
-    base = os.environ.get(variable, "")
-    return (Path(base) if os.path.isabs(base) else Path.home() / default) / "sorter"
-
-
-def user_config_path() -> Path:
-    return _xdg("XDG_CONFIG_HOME", ".config") / "config.yaml"
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("CACHE_DIRECTORY") or _xdg("XDG_CACHE_HOME", ".cache"))
-
-
-def _state_folder() -> Path:
-    return Path(os.environ.get("STATE_DIRECTORY") or _xdg("XDG_STATE_HOME", ".local/state"))
-
-
-class Config(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-    incoming: Annotated[tuple[Path, ...], Field(min_length=1)]
-    destination: Path
-    weights: Path
-    threshold: Annotated[float, Field(ge=0, le=1)]
-    action: Literal["move", "copy", "link"] | None = None
-    settle_seconds: Annotated[float, Field(ge=0, le=86400)]
-    state: Path = Field(default_factory=_state_folder)
-    workers: Annotated[int, Field(ge=1, le=256)] | None = None
-    pretrained: Path | None = None
-
-    file: Path | None = None
-    """None when there is no config file."""
-    lines: dict[str, int] = {}
-    """The line of each key that the file sets."""
-    variables: dict[str, str] = {}
-    """The environment variables that its paths use."""
-
-    def error(self, key: str, cause: object) -> ConfigError:
-        return _error(self.file, self.lines.get(key), key, cause)
-
-
-KEYS = [key for key in Config.model_fields if key not in ("file", "lines", "variables")]
-
-
-def _error(file: Path | None, line: int | None, key: str, cause: object) -> ConfigError:
-    place = f"{file}, line {line}" if line else file
-    return ConfigError(": ".join(str(part) for part in (place, key, cause) if part))
+_LIST_KEYS = ("incoming", "only", "exclude")
+_NEEDS_QUOTES = 'put quotes around it, as in `layout: "{label}/{year}"`'
 
 
 def resolve_path(text: str, base: Path, variables: dict[str, str] | None = None) -> Path:
@@ -97,7 +48,7 @@ def load_config(path: Path | None = None) -> Config:
         cause = f"{problem['msg'].removeprefix('Input ').partition(', unable')[0]}, not {given!r}"
         if re.fullmatch(r"\d*,\d+", str(given)):
             cause += f" (write {given.replace(',', '.')}, with a point for the comma)"
-        raise _error(file, lines.get(key), key, cause) from None
+        raise error_at(file, lines.get(key), key, cause) from None
 
 
 def _compose(file: Path) -> yaml.Node | None:
@@ -105,15 +56,21 @@ def _compose(file: Path) -> yaml.Node | None:
         with file.open("rb") as stream:
             data = stream.read(_MAX_BYTES + 1)
         if len(data) > _MAX_BYTES:
-            raise _error(file, None, "", "past the limit of 1 MiB for a config")
+            raise error_at(file, None, "", "past the limit of 1 MiB for a config")
         # Nodes, not values: they keep line numbers, and a folder named 2024 or `no` stays text.
         node: yaml.Node | None = yaml.compose(data, yaml.SafeLoader)
     except OSError as error:
-        raise _error(file, None, "", f"cannot read it: {error.strerror}") from None
+        raise error_at(file, None, "", f"cannot read it: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         cause = f"not valid YAML: {error.problem}"
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        snippet = (error.problem_mark and error.problem_mark.get_snippet()) or ""
         if "'\\t'" in cause:
             cause = "YAML does not allow a tab here; use spaces"
+        elif "alias" in f"{error.context} {cause}" or "tag" in cause:
+            cause += '; put quotes around a pattern that starts with * or !, as in "*.gif"'
+        elif "{" in snippet and "block end" in cause:
+            cause += f"; if this is a layout, {_NEEDS_QUOTES}"
         elif "expected ':'" in cause:
             cause += "; is there a plain space after each key's colon?"
         elif "escape" in cause:
@@ -122,11 +79,10 @@ def _compose(file: Path) -> yaml.Node | None:
             cause += "; for a variable such as %USERPROFILE%, write ~/ or $NAME"
         elif "but got '{'" in cause:
             cause += "; inside [ ], put quotes around a path with ${NAME}"
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise _error(file, line, "", cause) from None
+        raise error_at(file, line, "", cause) from None
     except (yaml.YAMLError, RecursionError) as error:
         cause = str(error).partition("\n")[0]
-        raise _error(file, None, "", f"not YAML text in UTF-8 ({cause})") from None
+        raise error_at(file, None, "", f"not YAML text in UTF-8 ({cause})") from None
     return node
 
 
@@ -137,29 +93,33 @@ def _read(file: Path, variables: dict[str, str]) -> tuple[dict[str, Any], dict[s
         return {}, {}
     if not isinstance(root, yaml.MappingNode):
         cause = "expected lines of `key: value`, with a space after the colon"
-        raise _error(file, root.start_mark.line + 1, "", cause)
+        raise error_at(file, root.start_mark.line + 1, "", cause)
     values: dict[str, Any] = {}
     lines: dict[str, int] = {}
     for name, node in root.value:
         key, line = str(name.value).strip().lower().replace("-", "_"), name.start_mark.line + 1
         try:
             if key not in KEYS:
-                nearest = difflib.get_close_matches(key, KEYS, n=1, cutoff=0)[0]
-                raise ValueError(f"unknown key; did you mean `{nearest}`?")
+                hint = did_you_mean(key, KEYS) or f"the keys are {', '.join(KEYS)}"
+                raise ValueError(f"unknown key; {hint}")
             if key in lines:
                 raise ValueError(f"duplicate key, already set on line {lines[key]}")
             lines[key] = line
-            many = key == "incoming" and isinstance(node, yaml.SequenceNode)
+            many = key in _LIST_KEYS and isinstance(node, yaml.SequenceNode)
             nodes = node.value if many else [node]
             items = [_value(key, item, file.parent, variables) for item in nodes]
         except ValueError as error:
-            raise _error(file, line, key, error) from None
+            raise error_at(file, line, key, error) from None
         if items := [item for item in items if item]:
-            values[key] = items if key == "incoming" else items[0]
+            values[key] = items if key in _LIST_KEYS else items[0]
     return values, {key: lines[key] for key in values}
 
 
 def _value(key: str, node: yaml.Node, base: Path, variables: dict[str, str]) -> Path | str | None:
+    if key == "layout" and isinstance(node, yaml.MappingNode):
+        raise ValueError(_NEEDS_QUOTES)
+    if key == "exclude" and node.tag.startswith("!"):
+        raise ValueError('put quotes around a pattern that starts with !, as in "!keep/"')
     if not isinstance(node, yaml.ScalarNode):
         raise ValueError("expected a single value (put quotes around a path with `: ` or `[`)")
     is_quoted_path = node.style in ("'", '"') and key in _PATH_KEYS
@@ -173,4 +133,8 @@ def _value(key: str, node: yaml.Node, base: Path, variables: dict[str, str]) -> 
     text = os.fsdecode(text.encode())  # Names on disk are UTF-8, whatever the locale.
     if key == "weights":
         return resolve_weights(text, base, variables)
-    return resolve_path(text, base, variables) if key in _PATH_KEYS else text.lower()
+    if key == "layout":
+        return checked_template(text)
+    if key in _PATH_KEYS:
+        return resolve_path(text, base, variables)
+    return text if key in _LIST_KEYS else text.lower()
