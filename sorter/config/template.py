@@ -23,13 +23,9 @@ def checked_template(text: str) -> str:
     if set(FIELD.sub("", text)) & set("{}"):
         raise ValueError("a { or } has no partner")
     if text.startswith(("/", "~")) or ".." in folders:
-        raise ValueError(
-            "a leading / or ~, or a .., would leave the destination"
-        )
+        raise ValueError("a leading / or ~, or a .., would leave the destination")
     if any(folder.startswith(".") or not folder.isprintable() for folder in folders):
-        raise ValueError(
-            "a folder's name cannot start with a dot, or hold a control character"
-        )
+        raise ValueError("a folder's name cannot start with a dot, or hold a control character")
     if "{label}" not in folders or text.count("{label}") > 1:
         raise ValueError("{label} must stand once, as a whole folder, as in {label}/{year}")
     return "/".join(folders)
