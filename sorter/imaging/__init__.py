@@ -1,6 +1,7 @@
 """Turns a file into a small upright RGB picture, and tells when it was taken."""
 
-from sorter.imaging.capture import Capture, capture_of
+from sorter.imaging.capture import Capture, capture_of, waits_for_photo
+from sorter.imaging.disk import sidecar_bytes
 from sorter.imaging.formats import open_photo
 from sorter.imaging.limits import MAX_MEMORY_BYTES, MAX_SECONDS, UnreadableError
 from sorter.imaging.photo import Photo
@@ -19,5 +20,7 @@ __all__ = [
     "check_undecoded",
     "open_photo",
     "resized",
+    "sidecar_bytes",
     "squared",
+    "waits_for_photo",
 ]

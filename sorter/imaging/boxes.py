@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sorter.imaging.files import Seekable, read_at
 from sorter.imaging.limits import HOLE
 
-FIRST_KINDS = (b"ftyp", b"wide", b"mdat", b"moov")
+FIRST_KINDS = (b"ftyp", b"wide", b"mdat", b"moov", b"free", b"skip", b"pnot")
 """What a file of boxes begins with. Old QuickTime has no `ftyp`."""
 _ESSENTIAL = (b"meta", b"moov", b"mdat", b"jxlc", b"jxlp")
 
@@ -36,6 +36,19 @@ def boxes(file: Seekable, start: int, end: int) -> Iterator[Box]:
 def find(file: Seekable, kind: bytes, parent: Box | None = None) -> Box | None:
     """The first box of a kind, in `parent` or else at the top of the file."""
     return next((box for box in _children(file, parent) if box.kind == kind), None)
+
+
+def descend(file: Seekable, parent: Box | None, *kinds: bytes) -> Box | None:
+    """The box at the end of a path of kinds, each inside the one before."""
+    for kind in kinds:
+        if not (parent := find(file, kind, parent)):
+            break
+    return parent
+
+
+def content(file: Seekable, box: Box | None) -> bytes:
+    """Empty for a box that was not found."""
+    return read_at(file, box.start, box.end - box.start) if box else b""
 
 
 def find_uuid(file: Seekable, uuid: bytes, parent: Box | None = None) -> Box | None:

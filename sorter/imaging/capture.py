@@ -4,94 +4,88 @@ This runs outside the workers too, so it uses no decoder and reads only headers.
 """
 
 import contextlib
+import os
 import re
-import struct
 from datetime import datetime
 from typing import NamedTuple
 
-from sorter.imaging import boxes, exif, quicktime, tiff
+from sorter.imaging import boxes, exif, quicktime, quicktime_dates, still_dates, tiff, video_dates
+from sorter.imaging.containers import Container, container_of
 from sorter.imaging.disk import opened
-from sorter.imaging.files import LimitedFile, Seekable, read_at
-from sorter.imaging.limits import UnreadableError
+from sorter.imaging.files import DAMAGE, LimitedFile, Seekable, read_at, unless_damaged
+from sorter.naming.names import parse
 
 _MAX_READ_BYTES = 1 << 20
-# OverflowError comes of an absurd offset or time.
-_DAMAGE = (UnreadableError, struct.error, LookupError, ValueError, OverflowError)
+_HEAD_BYTES = 1024
 
-_EXIF_DIRECTORY, _TIME_ORIGINAL, _TIME_DIGITIZED, _MAKER_NOTE = 0x8769, 0x9003, 0x9004, 0x927C
+_MAKER_NOTE = 0x927C
 _APPLE_NOTE, _APPLE_DIRECTORY_OFFSET, _APPLE_LIVE_ID = b"Apple iOS\0", 14, 0x11
-_VIDEO_TIME = b"com.apple.quicktime.creationdate"
 _VIDEO_LIVE_ID = b"com.apple.quicktime.content.identifier"
-
-_TIME = re.compile(rb"\s*(\d{4})\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)(?:[:.](\d\d))?")
 _LIVE_ID = re.compile(rb"[!-~]{1,128}")
-_PLAUSIBLE_YEARS = range(1826, 2200)
+# Apple and Google each add a track that tells at which moment the still was taken.
+_STILL_TRACK = re.compile(rb"quicktime\.still-image-time|application/(?:microvideo|motionphoto)")
 
 
 class Capture(NamedTuple):
     taken_at: datetime | None = None
-    """Wall-clock time where it was taken; UTC for a video that records nothing else."""
+    """Wall-clock time where it was taken; UTC for a video whose zone nothing tells."""
     live_id: str | None = None
     """Apple's identifier, which the still and the video of a Live Photo share."""
+    seconds: float | None = None
+    """A video's length, if its header gives it."""
 
 
 def capture_of(path: str) -> Capture:
     """Empty for a file that is missing, damaged, not regular, or silent on the matter."""
-    with contextlib.suppress(OSError, *_DAMAGE), opened(path) as file:
-        return read_capture(file)
+    with contextlib.suppress(OSError, *DAMAGE), opened(path) as file:
+        return read_capture(file, os.path.basename(path))
     return Capture()
 
 
-def read_capture(file: Seekable) -> Capture:
+def waits_for_photo(path: str) -> bool:
+    """Whether a video is half of a Live Photo or motion photo. False if it cannot be read."""
+    if parse(os.path.basename(path)).is_motion_half:
+        return True
+    with contextlib.suppress(OSError, *DAMAGE), opened(path) as whole:
+        file = LimitedFile(whole, _MAX_READ_BYTES)
+        if container_of(whole.head()) is Container.QUICKTIME and (
+            movie := boxes.find(file, b"moov")
+        ):
+            if _video_live_id(file, movie):
+                return True
+            return any(map(_STILL_TRACK.search, quicktime.sample_descriptions(file, movie)))
+    return False
+
+
+def read_capture(file: Seekable, name: str = "") -> Capture:
+    """The file's `name` serves only to tell the time zone of a video that records UTC."""
     file = LimitedFile(file, _MAX_READ_BYTES)
-    with contextlib.suppress(*_DAMAGE):
-        if directory := exif.first_directory(file):
-            return _of_still(file, directory)
-    with contextlib.suppress(*_DAMAGE):
-        if read_at(file, 4, 4) in boxes.FIRST_KINDS and (movie := boxes.find(file, b"moov")):
-            return _of_video(file, movie)
+    with contextlib.suppress(*DAMAGE):
+        container = container_of(read_at(file, 0, _HEAD_BYTES))
+        if container is Container.QUICKTIME and (movie := boxes.find(file, b"moov")):
+            return Capture(
+                quicktime_dates.taken_at(file, movie, name),
+                unless_damaged(_video_live_id, file, movie),
+                unless_damaged(quicktime.seconds, file, movie),
+            )
+        if container and container is not Container.QUICKTIME:
+            taken_at, seconds = video_dates.facts(file, container, name)
+            return Capture(taken_at, seconds=seconds)
+        first = unless_damaged(exif.first_directory, file)
+        live_id = unless_damaged(_still_live_id, file, first) if first else None
+        return Capture(unless_damaged(still_dates.taken_at, file, first), live_id)
     return Capture()
 
 
-def _of_still(file: Seekable, first: tiff.Directory) -> Capture:
-    # Some RAW files have the dates in their first directory.
-    details = first
-    taken_at = live_id = None
-    with contextlib.suppress(*_DAMAGE):
-        if offset := first.number(_EXIF_DIRECTORY):
-            details = first.at(offset)
-    with contextlib.suppress(*_DAMAGE):
-        taken_at = (
-            _time(details.text(_TIME_ORIGINAL))
-            or _time(first.text(_TIME_ORIGINAL))
-            or _time(details.text(_TIME_DIGITIZED))
-        )
-    with contextlib.suppress(*_DAMAGE):
-        note = details.position(_MAKER_NOTE)
-        if read_at(file, note, len(_APPLE_NOTE)) == _APPLE_NOTE:
-            apple = tiff.Directory(file, note, ">", _APPLE_DIRECTORY_OFFSET)
-            live_id = _live_id(apple.text(_APPLE_LIVE_ID))
-    return Capture(taken_at, live_id)
-
-
-def _of_video(file: Seekable, movie: boxes.Box) -> Capture:
-    taken_at = _time(quicktime.key_value(file, movie, _VIDEO_TIME))
-    with contextlib.suppress(*_DAMAGE):
-        created = taken_at or quicktime.created_utc(file, movie)
-        if created and created.year in _PLAUSIBLE_YEARS:
-            taken_at = created
-    return Capture(taken_at, _live_id(quicktime.key_value(file, movie, _VIDEO_LIVE_ID)))
-
-
-def _time(text: bytes) -> datetime | None:
-    """EXIF's form or ISO 8601. A time zone after it is dropped, which leaves the wall clock."""
-    if not (match := _TIME.match(text)):
+def _still_live_id(file: Seekable, first: tiff.Directory) -> str | None:
+    note = exif.details(first).position(_MAKER_NOTE)
+    if read_at(file, note, len(_APPLE_NOTE)) != _APPLE_NOTE:
         return None
-    year, month, day, hour, minute, second = map(int, match.groups(b"0"))
-    with contextlib.suppress(ValueError):
-        if year in _PLAUSIBLE_YEARS:
-            return datetime(year, month, day, hour, minute, second)
-    return None
+    return _live_id(tiff.Directory(file, note, ">", _APPLE_DIRECTORY_OFFSET).text(_APPLE_LIVE_ID))
+
+
+def _video_live_id(file: Seekable, movie: boxes.Box) -> str | None:
+    return _live_id(quicktime.key_value(file, movie, _VIDEO_LIVE_ID))
 
 
 def _live_id(text: bytes) -> str | None:

@@ -33,6 +33,14 @@ def is_jpeg_exif(file: Seekable, segment: Box) -> bool:
     return read_at(file, segment.start, len(EXIF_PREFIX)) == EXIF_PREFIX
 
 
+def jpeg_application_data(file: Seekable, prefix: bytes) -> bytes:
+    """What follows `prefix` in the first segment that begins with it, or nothing."""
+    for _, start, end in jpeg_segments(file):
+        if read_at(file, start, len(prefix)) == prefix:
+            return file.read(max(0, end - start - len(prefix)))
+    return b""
+
+
 def png_chunks(file: Seekable) -> Iterator[Box]:
     """Each chunk's content, without the checksum that follows it."""
     at = len(PNG_START)

@@ -17,6 +17,7 @@ _PAGE_BYTES = 4096
 # Each read is a seek or a round trip, which costs more than this many bytes do.
 _LEAST_READ_BYTES = 64 << 10
 _PIECES_KEPT = 8
+_MAX_SIDECAR_BYTES = 16 << 20
 
 
 class DiskFile(Content):
@@ -84,6 +85,13 @@ def opened(path: str) -> Iterator[DiskFile]:
         finally:
             if content.failure:
                 raise content.failure
+
+
+def sidecar_bytes(path: str) -> bytes:
+    """Empty for a file that is missing, unreadable, not regular, or too large to be a sidecar."""
+    with contextlib.suppress(OSError, UnreadableError), opened(path) as file:
+        return file.whole() if len(file) <= _MAX_SIDECAR_BYTES else b""
+    return b""
 
 
 def _open_regular(path: str) -> BinaryIO:

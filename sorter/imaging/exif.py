@@ -2,13 +2,16 @@
 
 import contextlib
 import struct
+from datetime import datetime
 
-from sorter.imaging import boxes, chunks, signatures, tiff
-from sorter.imaging.files import Seekable, read_at
+from sorter.imaging import boxes, chunks, signatures, tiff, times
+from sorter.imaging.files import Seekable, read_at, unless_damaged
 from sorter.imaging.items import Items
 
 RAF_PREVIEW_OFFSET = 84
-_CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
+_DETAILS, TIME_ORIGINAL, TIME_DIGITIZED = 0x8769, 0x9003, 0x9004
+_MRW_HEAD_BYTES = 1024
+CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 
 
 def first_directory(file: Seekable) -> tiff.Directory | None:
@@ -18,6 +21,19 @@ def first_directory(file: Seekable) -> tiff.Directory | None:
     if read_at(file, start, len(chunks.EXIF_PREFIX)) == chunks.EXIF_PREFIX:
         start += len(chunks.EXIF_PREFIX) + 1
     return tiff.Directory.first(file, start)
+
+
+def details(first: tiff.Directory) -> tiff.Directory:
+    """The directory that describes the exposure. Some RAW files have it all in their first."""
+    offset = unless_damaged(first.number, _DETAILS)
+    return (unless_damaged(first.at, offset) if offset else None) or first
+
+
+def time(first: tiff.Directory, tag: int) -> datetime | None:
+    for directory in (details(first), first):
+        if when := times.parsed(unless_damaged(directory.text, tag) or b""):
+            return when
+    return None
 
 
 def orientation(file: Seekable) -> int:
@@ -31,7 +47,7 @@ def orientation(file: Seekable) -> int:
 def canon_box(file: Seekable, kind: bytes) -> boxes.Box | None:
     """A CR3 gives each directory a box of its own, and its thumbnail another."""
     movie = boxes.find(file, b"moov")
-    canon = movie and boxes.find_uuid(file, _CANON_UUID, movie)
+    canon = movie and boxes.find_uuid(file, CANON_UUID, movie)
     return canon and boxes.find(file, kind, canon)
 
 
@@ -43,6 +59,9 @@ def _start(file: Seekable) -> int | None:
         return 0
     if head.startswith(signatures.RAF):
         return _in_jpeg(file, int.from_bytes(read_at(file, RAF_PREVIEW_OFFSET, 4)))
+    if head.startswith(signatures.MRW):
+        at = read_at(file, 0, _MRW_HEAD_BYTES).find(b"\0TTW")
+        return at + 8 if at >= 0 else None
     if head.startswith(chunks.PNG_START):
         return next((box.start for box in chunks.png_chunks(file) if box.kind == b"eXIf"), None)
     if head.startswith(chunks.RIFF_START):

@@ -1,11 +1,18 @@
 """What the parsers need of a file, and a bound on how much they may read."""
 
 import os
-from typing import Protocol
+import struct
+from collections.abc import Callable
+from typing import ParamSpec, Protocol, TypeVar
 
 from sorter.imaging.limits import UnreadableError
 
+DAMAGE = (UnreadableError, struct.error, LookupError, ValueError, OverflowError)
+"""What the parsers raise for damaged headers. OverflowError comes of an absurd offset or time."""
 _LEAST_READ_BYTES = 64
+
+_Arguments = ParamSpec("_Arguments")
+_Found = TypeVar("_Found")
 
 
 class Seekable(Protocol):
@@ -23,9 +30,10 @@ class LimitedFile:
 
     def read(self, size: int, /) -> bytes:
         # Charging for even an empty read bounds the time too.
-        self._bytes_left -= max(size, _LEAST_READ_BYTES)
-        if size < 0 or self._bytes_left < 0:
+        cost = max(size, _LEAST_READ_BYTES)
+        if size < 0 or cost > self._bytes_left:
             raise UnreadableError("its headers are too long")
+        self._bytes_left -= cost
         return self._file.read(size)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
@@ -35,3 +43,13 @@ class LimitedFile:
 def read_at(file: Seekable, start: int, size: int) -> bytes:
     file.seek(start)
     return file.read(size)
+
+
+def unless_damaged(
+    read: Callable[_Arguments, _Found], *args: _Arguments.args, **kwargs: _Arguments.kwargs
+) -> _Found | None:
+    """Damage to one piece of metadata should cost only that piece."""
+    try:
+        return read(*args, **kwargs)
+    except DAMAGE:
+        return None

@@ -30,7 +30,7 @@ def open_photo(path: str) -> Iterator[Photo]:
         if len(file) > MAX_BYTES:
             raise UnreadableError(f"{len(file):,} bytes is past the limit of {MAX_BYTES >> 30} GiB")
         photo = _reader(file, path)
-        photo.file = file
+        photo.file, photo.name = file, os.path.basename(path)
         yield photo
 
 

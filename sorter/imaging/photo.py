@@ -12,12 +12,14 @@ class Photo(ABC):
 
     file: Content = Content.of(b"")
     """What `open_photo` made it from. It can be read until that closes it."""
+    name: str = ""
+    """That file's name."""
     maybe_unfinished: bool = False
     """The picture is whole, but the file ends as if its writer had more to add."""
 
     @property
     def capture(self) -> Capture:
-        return read_capture(self.file)
+        return read_capture(self.file, self.name)
 
     @abstractmethod
     def picture(self, side: int) -> Pixels:

@@ -1,22 +1,48 @@
 """What a MOV or MP4 video says about itself."""
 
-from datetime import datetime, timedelta
+import struct
+from collections.abc import Iterator
+from datetime import datetime
 
-from sorter.imaging.boxes import Box, boxes, find
+from sorter.imaging import times
+from sorter.imaging.boxes import Box, boxes, content, descend, find
 from sorter.imaging.files import Seekable, read_at
 
 _EPOCH = datetime(1904, 1, 1)
-_UNIX_EPOCH = datetime(1970, 1, 1)
+_UNKNOWN_LENGTHS = (0, (1 << 32) - 1, (1 << 64) - 1)
 
 
 def created_utc(file: Seekable, movie: Box) -> datetime | None:
-    """The movie header's time. A recorder with no clock writes one epoch or the other."""
-    if not (header := find(file, b"mvhd", movie)):
-        return None
-    fields = read_at(file, header.start, 12)
-    seconds = int.from_bytes(fields[4:12] if fields.startswith(b"\1") else fields[4:8])
-    created = _EPOCH + timedelta(seconds=seconds)
-    return created if created > _UNIX_EPOCH else None
+    return times.counted(_header(file, movie)[0], _EPOCH)
+
+
+def seconds(file: Seekable, movie: Box) -> float | None:
+    _, units_a_second, length = _header(file, movie)
+    return length / units_a_second if units_a_second and length not in _UNKNOWN_LENGTHS else None
+
+
+def _header(file: Seekable, movie: Box) -> tuple[int, ...]:
+    """When the movie was made, its units a second, and its length in those."""
+    fields = content(file, find(file, b"mvhd", movie))
+    return struct.unpack_from(">4xQ8xIQ" if fields.startswith(b"\1") else ">4xI4xII", fields)
+
+
+def tracks(file: Seekable, movie: Box) -> Iterator[Box]:
+    return (box for box in boxes(file, movie.start, movie.end) if box.kind == b"trak")
+
+
+def sample_descriptions(file: Seekable, movie: Box) -> Iterator[bytes]:
+    """How each track is coded."""
+    for track in tracks(file, movie):
+        yield content(file, descend(file, track, b"mdia", b"minf", b"stbl", b"stsd"))
+
+
+def user_text(file: Seekable, movie: Box, kind: bytes) -> bytes:
+    """A text such as ©day, or nothing. MOV keeps it in the user data, and MP4 in a list there."""
+    if text := content(file, descend(file, movie, b"udta", kind)):
+        return text[4:] if text.startswith(b"\0") else text  # Past its length and language.
+    meta = descend(file, movie, b"udta", b"meta")
+    return _value(file, _past_version(file, meta), kind) if meta else b""
 
 
 def key_value(file: Seekable, movie: Box, key: bytes) -> bytes:
@@ -29,14 +55,19 @@ def key_value(file: Seekable, movie: Box, key: bytes) -> bytes:
 
 
 def _look_up(file: Seekable, meta: Box, key: bytes) -> bytes:
-    if read_at(file, meta.start, 4) == bytes(4):  # MP4 has a version here, and MOV has none.
-        meta = meta._replace(start=meta.start + 4)
-    keys, values = find(file, b"keys", meta), find(file, b"ilst", meta)
-    if not keys or not values:
-        return b""
-    for number, name in enumerate(boxes(file, keys.start + 8, keys.end), 1):
-        if read_at(file, name.start, name.end - name.start) == key:
-            value = find(file, number.to_bytes(4), values)
-            if data := value and find(file, b"data", value):
-                return read_at(file, data.start, data.end - data.start)[8:]  # Past type and locale.
+    meta = _past_version(file, meta)
+    if keys := find(file, b"keys", meta):
+        for number, name in enumerate(boxes(file, keys.start + 8, keys.end), 1):
+            if content(file, name) == key:
+                return _value(file, meta, number.to_bytes(4))
     return b""
+
+
+def _past_version(file: Seekable, meta: Box) -> Box:
+    """MP4 has a version here, and MOV has none."""
+    has_version = read_at(file, meta.start, 4) == bytes(4)
+    return meta._replace(start=meta.start + 4) if has_version else meta
+
+
+def _value(file: Seekable, meta: Box, kind: bytes) -> bytes:
+    return content(file, descend(file, meta, b"ilst", kind, b"data"))[8:]  # Past type and locale.

@@ -3,9 +3,8 @@
 from sorter.imaging import chunks, tiff
 
 JXL = (b"\xff\x0a", b"\0\0\0\x0cJXL ")
-RAF, X3F = b"FUJIFILM", b"FOVb"
+RAF, X3F, MRW = b"FUJIFILM", b"FOVb", b"\0MRM"
 _OTHER_RAWS = (
-    b"\0MRM",  # Minolta
     b"IIII",  # Phase One
     b"MMMM",
     b"ARRI",
@@ -43,5 +42,5 @@ def is_crw(data: bytes) -> bool:
 
 def is_raw(data: bytes) -> bool:
     """Whether it can only be a camera RAW. Many more begin as a TIFF, and some have no header."""
-    starts = (RAF, X3F, *tiff.ORF_RW2_STARTS, *_OTHER_RAWS)
+    starts = (RAF, X3F, MRW, *tiff.ORF_RW2_STARTS, *_OTHER_RAWS)
     return data.startswith(starts) or is_cr3(data) or is_crw(data)

@@ -12,6 +12,7 @@ from sorter.naming.rules import KINDS, Kind
 _MARKS = [(re.compile(rf"(?is){mark.pattern}\Z"), mark.is_variant) for mark in rules.MARKS]
 _ANY_MARK = re.compile(rf"(?is)(?:{'|'.join(mark.pattern for mark in rules.MARKS)})\Z")
 _APPLE_EDIT = re.compile(rules.APPLE_EDIT, re.IGNORECASE)
+_MOTION_HALF = re.compile(rules.MOTION_HALF, re.IGNORECASE)
 _COUNTER = re.compile(rf"(?s)(.+)({rules.COUNTER})")
 _VERSION = re.compile(rf"(?s)(.+){rules.VERSION}")
 
@@ -32,6 +33,16 @@ class Name(NamedTuple):
     @property
     def is_photo(self) -> bool:
         return self.kind <= Kind.RAW
+
+    @property
+    def is_motion_half(self) -> bool:
+        """Whether the name alone shows it to be the video of a Live Photo or motion photo."""
+        return self.kind is Kind.VIDEO and bool(_MOTION_HALF.search(self.text))
+
+    @property
+    def can_lead(self) -> bool:
+        """Whether it can be the file of a shot that is judged."""
+        return self.kind is not Kind.SIDECAR and not self.is_motion_half
 
     @property
     def is_original(self) -> bool:

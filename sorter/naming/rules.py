@@ -31,6 +31,10 @@ _EXTENSIONS = {
 }
 KINDS = {name: kind for kind, names in _EXTENSIONS.items() for name in names.split()}
 
+UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+MOTION_HALF = rf"(?:\.mp(?:~\d)?|(?:\.mp|_hevc|^{UUID}_3|^mvimg_.*)(?:\(\d+\))?\.\w+)\Z"
+"""The names that Google, icloudpd and Apple Photos give only to the video of a moving photo."""
+
 RECORDINGS = ("thm", "wav")
 """The sidecars that a camera records once. The others are rewritten at every edit."""
 
@@ -46,7 +50,6 @@ _EDITED = [
     *("szerkesztett", "düzenlendi", "diedit", "изменено", "отредактировано", "đã chỉnh sửa"),
     *("編集済み", "已编辑", "已修改", "編輯", "편집됨", "수정됨", "संपादित", "แก้ไขแล้ว"),
 ]
-_UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 def _edited(shortest: int) -> str:
@@ -76,7 +79,7 @@ MARKS = (
     # icloudpd: IMG_2_HEVC.MOV.
     Mark("(_hevc)", True),
     # The originals in an Apple Photos library: UUID_3.mov, UUID_4.cr2, UUID_5.aae.
-    Mark(f"^{_UUID}(_[345])", True),
+    Mark(f"^{UUID}(_[345])", True),
     # sorter, when a photo has two different companions of one name: a.kept-2.xmp.
     Mark(r"(\.kept-\d+)", True),
 )

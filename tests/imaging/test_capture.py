@@ -170,7 +170,7 @@ def test_random_damage_never_raises(capture, form):
         for at in rng.choice(headers, 3):
             damaged[at : at + rng.integers(1, 5)] = rng.choice([0, 1, 255, rng.integers(256)])
         length = rng.choice([len(data), rng.integers(len(data))])
-        taken_at, live_id = capture(damaged[:length].tobytes())
+        taken_at, live_id, _ = capture(damaged[:length].tobytes())
         assert taken_at is None or taken_at.tzinfo is None
         assert live_id is None or live_id.isprintable()
 
@@ -180,13 +180,23 @@ def test_random_damage_never_raises(capture, form):
 def test_every_sample_agrees_with_exiftool():
     times = [
         "EXIF:DateTimeOriginal",
+        "CanonRaw:DateTimeOriginal",
         "EXIF:CreateDate",
         "Keys:CreationDate",
+        "XMP:CreateDate",
         "QuickTime:CreateDate",
     ]
     # Apple's tag has had two names in exiftool.
     ids = ["Keys:ContentIdentifier", "Apple:ContentIdentifier", "Apple:MediaGroupUUID"]
-    command = ["exiftool", "-json", "-G0:1", "-r", "-ext", "*", *(f"-{tag}" for tag in times + ids)]
+    command = [
+        "exiftool",
+        "-json",
+        "-G0:1",
+        "-r",
+        "--ext",
+        "xmp",
+        *(f"-{tag}" for tag in times + ids),
+    ]
     output = subprocess.check_output([*command, DATA / "formats", DATA / "camera"])
 
     def first(found, tags):
@@ -201,7 +211,7 @@ def test_every_sample_agrees_with_exiftool():
     for found in samples:
         time = first(found, times)
         taken_at = time and datetime.strptime(time[:19], "%Y:%m:%d %H:%M:%S")
-        assert capture_of(found["SourceFile"]) == (taken_at, first(found, ids)), found
+        assert capture_of(found["SourceFile"])[:2] == (taken_at, first(found, ids)), found
 
 
 @needs_data
