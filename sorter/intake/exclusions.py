@@ -42,7 +42,11 @@ _TAKEOUT_BINS = {
     *("корзина", "кошик", "кошче", "κάδος", "sampah", "thùng rác", "ถังขยะ", "ट्रैश"),
     *("ゴミ箱", "ごみ箱", "回收站", "垃圾桶", "휴지통", "المهملات", "אשפה"),
 }
-_GOOGLE_PHOTOS = re.compile(r"google\W?(photo|foto|фото|kuvat|フォト|相|포토)|\w+\sgoogle\Z")
+_EXPORT = re.compile(
+    r"/(google\W?(photo|foto|фото|kuvat|フォト|相|포토)\w*"  # Google Photos, Google Fotos
+    r"|(photos|fotos?|zdjęcia|ảnh)\sgoogle"
+    r"|takeout[^/]*(/[^/]*google[^/]*)?)\Z"  # In any other language.
+)
 _TRASHED = re.compile(rb'"trashed"\s*:\s*true')
 _JSONS_ASKED, _JSON_BYTES = 3, 16 << 10
 
@@ -131,8 +135,7 @@ def _why_takeout(folder: str) -> str:
     parent, name = os.path.split(folder)
     if _folded(name) not in _TAKEOUT_BINS:
         return ""
-    above, beside = os.path.split(_folded(parent))
-    is_in_export = _GOOGLE_PHOTOS.match(beside) or os.path.basename(above).startswith("takeout")
+    is_in_export = _EXPORT.search(_folded(parent))
     return "it is Google Takeout's bin" if is_in_export or _says_trashed(folder) else ""
 
 

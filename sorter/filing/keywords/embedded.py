@@ -68,7 +68,7 @@ def _read_blocks(file: Seekable, found: Embedded) -> None:
         elif kind == "iptc":
             _read_iptc(data, found)
         else:
-            for word in _decoded(data).split(","):
+            for word in decoded(data).split(","):
                 found.add("dc:subject", word)
 
 
@@ -78,7 +78,7 @@ def _read_iptc(data: bytes, found: Embedded) -> None:
         record, number, size = struct.unpack_from(">BBH", data, at + 1)
         at += 5
         if record == _IPTC_APPLICATION_RECORD and number in _IPTC_FIELDS:
-            found.add(_IPTC_FIELDS[number], _decoded(data[at : at + size]))
+            found.add(_IPTC_FIELDS[number], decoded(data[at : at + size]))
         at += size
 
 
@@ -89,14 +89,14 @@ def _read_exif(file: Seekable, found: Embedded) -> None:
         found.add("dc:subject", word)
     for number, tag in _EXIF_FIELDS.items():
         if number in first:
-            found.add(tag, _decoded(first.text(number)))
+            found.add(tag, decoded(first.text(number)))
     if rating := first.number(_RATING):
         found.add("xmp:Rating", str(rating))
     details = first.at(offset) if (offset := first.number(_EXIF_DIRECTORY)) else first
     found.has_exif_date = bool(details.text(_TIME_ORIGINAL).strip(b"0: "))
     comment = _value(file, details, _USER_COMMENT)
     if comment.startswith(b"ASCII\0"):
-        found.add("exif:UserComment", _decoded(comment[8:].partition(b"\0")[0]))
+        found.add("exif:UserComment", decoded(comment[8:].partition(b"\0")[0]))
     elif comment.startswith(b"UNICODE\0"):
         encoding = "utf-16-le" if details.order == "<" else "utf-16-be"
         found.add("exif:UserComment", comment[8:].decode(encoding, "ignore"))
@@ -106,7 +106,7 @@ def _value(file: Seekable, directory: tiff.Directory, tag: int) -> bytes:
     return read_at(file, directory.position(tag), directory.count(tag))
 
 
-def _decoded(text: bytes) -> str:
+def decoded(text: bytes) -> str:
     """Writers seldom say which encoding they use, but other text is hardly ever valid UTF-8."""
     try:
         return text.decode()

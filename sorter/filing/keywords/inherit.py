@@ -7,8 +7,8 @@ in the photo, and the captions, credits and places in its IPTC and EXIF.
 import contextlib
 from collections.abc import Sequence
 
-from sorter.filing.keywords.document import Element, Name, escaped
-from sorter.filing.keywords.embedded import Embedded, embedded_in
+from sorter.filing.keywords.document import Element, Name, escaped, storable
+from sorter.filing.keywords.embedded import Embedded, decoded, embedded_in
 from sorter.filing.keywords.errors import SidecarError
 from sorter.filing.keywords.lists import LISTS, Keywords
 from sorter.filing.keywords.packet import (
@@ -64,7 +64,6 @@ def inherit(photos: Sequence[str], keywords: Keywords, new_sidecar: Packet | Non
 
 
 def _packets(photo: str, embedded: Embedded, with_short_sidecar: bool) -> list[Packet]:
-    """What cannot be parsed shows in no program, so nothing can hide it."""
     packets = []
     with contextlib.suppress(SidecarError):
         # An a.xmp that went with a.jpg is read for a.png too, until there is an a.png.xmp.
@@ -72,8 +71,17 @@ def _packets(photo: str, embedded: Embedded, with_short_sidecar: bool) -> list[P
             packets.append(Packet(shared))
     for data in embedded.packets:
         with contextlib.suppress(SidecarError):
-            packets.append(Packet(data))
+            packets.append(_leniently(data))
     return packets
+
+
+def _leniently(data: bytes) -> Packet:
+    """Programs read past stray bytes in and around a photo's XMP, so its keywords do show."""
+    try:
+        return Packet(data)
+    except SidecarError:
+        start, end = data.find(b"<x:x"), data.rfind(b"pmeta>") + len(b"pmeta>")
+        return Packet(storable(decoded(data[max(start, 0) : end])).encode())
 
 
 def _is_descriptive(name: Name) -> bool:

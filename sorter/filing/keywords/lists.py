@@ -26,7 +26,8 @@ class KeywordList(NamedTuple):
         """The entries that stand for a path such as flowers/roses. The last is the keyword."""
         if self.separator:
             return [path.translate(_SWAP_SEPARATORS) if self.separator == "|" else path]
-        return list(dict.fromkeys(level.strip() for level in reversed(path.split("/"))))[::-1]
+        *above, keyword = (level.strip() for level in path.split("/"))
+        return [*dict.fromkeys(level for level in above if level != keyword), keyword]
 
 
 FLAT = KeywordList("dc:subject", "rdf:Bag", "")
@@ -35,18 +36,23 @@ DIGIKAM = KeywordList("digiKam:TagsList", "rdf:Seq", "/")
 LISTS = (FLAT, LIGHTROOM, DIGIKAM)
 
 
+def paths_in(packet: Packet) -> list[str]:
+    """The keywords of both nested lists, with a slash between levels."""
+    from_lightroom = [entry.translate(_SWAP_SEPARATORS) for entry in LIGHTROOM.entries(packet)]
+    return DIGIKAM.entries(packet) + from_lightroom
+
+
 @dataclass
 class Keywords:
     """Keywords gathered from several places."""
 
     paths: list[str] = field(default_factory=list)
-    """From the nested lists, with a slash between levels."""
+    """From nested lists."""
     words: list[str] = field(default_factory=list)
     """From flat lists."""
 
     def gather(self, packet: Packet) -> None:
-        self.paths += DIGIKAM.entries(packet)
-        self.paths += [entry.translate(_SWAP_SEPARATORS) for entry in LIGHTROOM.entries(packet)]
+        self.paths += paths_in(packet)
         self.words += FLAT.entries(packet)
 
     def levels(self) -> set[str]:

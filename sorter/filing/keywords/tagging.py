@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sorter.filing.keywords.document import storable
 from sorter.filing.keywords.errors import SidecarError
-from sorter.filing.keywords.lists import FLAT, LISTS, KeywordList, Keywords
+from sorter.filing.keywords.lists import FLAT, LISTS, KeywordList, Keywords, paths_in
 from sorter.filing.keywords.packet import (
     EMPTY,
     Packet,
@@ -82,11 +82,8 @@ def reverted(current: bytes, before: bytes | None, written: bytes, label: str) -
     packet, old, new = _parsed(current), _parsed(before), _parsed(written)
     added = {kind: _added(kind, _keyword(label), old, new) for kind in LISTS}
     # Programs repeat each level in the flat list, where flowers/tulips may now need `flowers`.
-    remaining = Keywords()
-    remaining.gather(packet)
-    if any(added[kind] for kind in LISTS if kind is not FLAT):
-        remaining.paths = [path for path in remaining.paths if path != _keyword(label)]
-    added[FLAT] -= remaining.levels()
+    since = set(paths_in(packet)) - set(paths_in(new))
+    added[FLAT] -= Keywords(list(since)).levels()
 
     emptied = []
     for kind, entries in added.items():
