@@ -2,17 +2,15 @@
 
 import contextlib
 import struct
-import zlib
 from dataclasses import dataclass, field
 
 from sorter.filing.keywords import blocks
-from sorter.imaging import exif, tiff
+from sorter.imaging import exif, tiff, xmp
 from sorter.imaging.disk import opened
-from sorter.imaging.files import LimitedFile, Seekable, read_at
+from sorter.imaging.files import LimitedFile, Seekable, read_at, unless_damaged
 from sorter.imaging.limits import UnreadableError
 
 _MAX_READ_BYTES = 8 << 20
-_DAMAGE = (UnreadableError, struct.error, zlib.error, LookupError, ValueError, OverflowError)
 
 _IPTC_MARKER, _IPTC_APPLICATION_RECORD = 0x1C, 2
 _IPTC_FIELDS = {
@@ -35,8 +33,7 @@ _IPTC_FIELDS = {
     122: "photoshop:CaptionWriter",
 }
 _EXIF_FIELDS = {0x010E: "dc:description", 0x013B: "dc:creator", 0x8298: "dc:rights"}
-_RATING, _WINDOWS_KEYWORDS = 0x4746, 0x9C9E
-_EXIF_DIRECTORY, _TIME_ORIGINAL, _USER_COMMENT = 0x8769, 0x9003, 0x9286
+_RATING, _USER_COMMENT, _WINDOWS_KEYWORDS = 0x4746, 0x9286, 0x9C9E
 
 
 @dataclass
@@ -45,6 +42,10 @@ class Embedded:
     fields: dict[str, list[str]] = field(default_factory=dict)
     """From IPTC and then EXIF, under their names in XMP."""
     has_exif_date: bool = False
+
+    def add_packet(self, packet: bytes) -> None:
+        if packet and packet not in self.packets:
+            self.packets.append(packet)
 
     def add(self, tag: str, text: str) -> None:
         if text := text.strip("\0 \t\r\n"):
@@ -55,16 +56,19 @@ def embedded_in(path: str) -> Embedded:
     """Damage hides only the part that it is in. Raises OSError if the file cannot be read."""
     found = Embedded()
     with contextlib.suppress(UnreadableError), opened(path) as file:
-        for read in (_read_blocks, _read_exif):
-            with contextlib.suppress(*_DAMAGE):
-                read(LimitedFile(file, _MAX_READ_BYTES), found)
+        for read in (_read_xmp, _read_blocks, _read_exif):
+            unless_damaged(read, LimitedFile(file, _MAX_READ_BYTES), found)
     return found
+
+
+def _read_xmp(file: Seekable, found: Embedded) -> None:
+    found.add_packet(xmp.embedded(file))
 
 
 def _read_blocks(file: Seekable, found: Embedded) -> None:
     for kind, data in blocks.in_file(file):
         if kind == "xmp":
-            found.packets.append(data)
+            found.add_packet(data)
         elif kind == "iptc":
             _read_iptc(data, found)
         else:
@@ -85,6 +89,7 @@ def _read_iptc(data: bytes, found: Embedded) -> None:
 def _read_exif(file: Seekable, found: Embedded) -> None:
     if not (first := exif.first_directory(file)):
         return
+    found.has_exif_date = exif.time(first, exif.TIME_ORIGINAL) is not None
     for word in _value(file, first, _WINDOWS_KEYWORDS).decode("utf-16-le", "ignore").split(";"):
         found.add("dc:subject", word)
     for number, tag in _EXIF_FIELDS.items():
@@ -92,8 +97,7 @@ def _read_exif(file: Seekable, found: Embedded) -> None:
             found.add(tag, decoded(first.text(number)))
     if rating := first.number(_RATING):
         found.add("xmp:Rating", str(rating))
-    details = first.at(offset) if (offset := first.number(_EXIF_DIRECTORY)) else first
-    found.has_exif_date = bool(details.text(_TIME_ORIGINAL).strip(b"0: "))
+    details = exif.details(first)
     comment = _value(file, details, _USER_COMMENT)
     if comment.startswith(b"ASCII\0"):
         found.add("exif:UserComment", decoded(comment[8:].partition(b"\0")[0]))
