@@ -1,10 +1,11 @@
 """Arrays and a JSON description in one safetensors file: versioned, checksummed, atomic."""
 
+import contextlib
 import hashlib
 import json
 import os
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -86,3 +87,37 @@ def load(path: Path, kind: str, newest_version: int = 1) -> Stored:
     except (ValueError, LookupError, TypeError, safetensors.SafetensorError):
         pass
     raise ModelError(f"{path} is damaged, or is not a sorter {kind} file")
+
+
+def about_parts(parts: Sequence[str], arrays: Arrays) -> About:
+    """What a file must say of itself, so that `load_part` can check one part alone."""
+    checksums = {part: checksum(under(f"{part}.", arrays)) for part in parts}
+    return {"parts": checksums} if parts else {}
+
+
+def load_part(path: Path, kind: str, part: str) -> Arrays:
+    """The arrays under one prefix. The rest of the file is not read."""
+    with _opened(path, kind) as (file, about):
+        names, prefix = file.keys(), f"{part}."
+        arrays = under(prefix, {it: file.get_tensor(it) for it in names if it.startswith(prefix)})
+        if checksum(arrays) != about["parts"][part]:
+            raise ValueError("its checksum")
+        return arrays
+
+
+def load_rows(path: Path, kind: str, name: str, rows: Sequence[int]) -> NDArray[Any]:
+    """Some rows of one array, unchecked. The rest of the file is not read."""
+    with _opened(path, kind) as (file, _):
+        table = file.get_slice(name)
+        return np.vstack([table[row : row + 1] for row in rows])
+
+
+@contextlib.contextmanager
+def _opened(path: Path, kind: str) -> Iterator[tuple[Any, About]]:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            yield file, json.loads(file.metadata()["sorter"])["about"]
+    except OSError as error:
+        raise ModelError(f"cannot read {path}: {error.strerror or 'it is missing'}") from error
+    except (ValueError, LookupError, TypeError, safetensors.SafetensorError) as error:
+        raise ModelError(f"{path} is damaged, or is not a sorter {kind} file") from error

@@ -2,15 +2,21 @@
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import safetensors
+from numpy.typing import NDArray
 
 from sorter.model import storage
 from sorter.model.encoders import hub
 from sorter.model.encoders.pretrained import FILE, Encoder, Pretrained
 from sorter.model.errors import ModelError
+from sorter.model.storage import Arrays
+from sorter.system.memory import return_freed_memory
 
 _RETRY_SECONDS = 24 * 60 * 60
 
@@ -57,17 +63,39 @@ def _convert(network: Pretrained, cache: Path, source: Callable[[], Path]) -> No
         with FileLock(cache / "lock"):
             if _is_cached(network, cache):  # Another process made it while this one waited.
                 return
-            with safetensors.safe_open(source(), "numpy") as published:
-                converted = network.convert(published.get_tensor)
-            about = {"source": network.identity}
-            storage.save(_path(network, cache), _kind(network), about, converted)
+            store(network, cache, network.convert(partial(published_parameter, source())))
+            return_freed_memory()
     except OSError as error:
         raise ModelError(f"cannot use {error.filename or cache}: {error.strerror}") from error
 
 
+def published_parameter(path: Path, name: str) -> NDArray[Any]:
+    """A tensor of the file at `path`, or the bytes of a file of that name beside it."""
+    # Opened anew each time, or all that had been read of it would stay in memory.
+    with safetensors.safe_open(path, "numpy") as published:
+        if name in published.keys():  # noqa: SIM118 (it is no dict)
+            return np.asarray(published.get_tensor(name))
+    return np.fromfile(path.with_name(name), np.uint8)
+
+
+def store(network: Pretrained, cache: Path, converted: Arrays) -> None:
+    about = {"source": network.identity} | storage.about_parts(network.parts, converted)
+    storage.save(_path(network, cache), _kind(network), about, converted)
+
+
 def load_encoder(network: Pretrained, cache: Path) -> Encoder:
     """A network that `prepare` has cached, ready to run."""
+    if network.parts:
+        return network.load(load_part(network, cache, network.parts[0]))
     return network.load(storage.load(_path(network, cache), _kind(network)).arrays)
+
+
+def load_part(network: Pretrained, cache: Path, part: str) -> Arrays:
+    return storage.load_part(_path(network, cache), _kind(network), part)
+
+
+def load_rows(network: Pretrained, cache: Path, name: str, rows: Sequence[int]) -> NDArray[Any]:
+    return storage.load_rows(_path(network, cache), _kind(network), name, rows)
 
 
 def _path(network: Pretrained, cache: Path) -> Path:
@@ -80,7 +108,10 @@ def _kind(network: Pretrained) -> str:
 
 def _is_cached(network: Pretrained, cache: Path) -> bool:
     try:
-        storage.load(_path(network, cache), _kind(network))
+        for part in network.parts:
+            load_part(network, cache, part)
+        if not network.parts:
+            storage.load(_path(network, cache), _kind(network))
     except ModelError:
         return False
     return True
@@ -91,6 +122,10 @@ def _found_in(folder: Path, network: Pretrained) -> Path:
     path = folder if folder.is_file() else folder / FILE
     if (own := path.parent / network.name / FILE).is_file():
         path = own
-    if not network.is_published_as(path):
-        raise ModelError(f"{path} is not {FILE} of {network.identity}: its checksum differs")
+    for name in network.files:
+        file = path if name == FILE else path.with_name(name)
+        if not file.is_file() or not network.is_published_as(file, name):
+            cause = "is another file: its checksum differs" if file.exists() else "is missing"
+            files, place = " and ".join(network.files), own.parent
+            raise ModelError(f"{file} {cause}. Put the {files} of {network.identity} in {place}")
     return path

@@ -48,27 +48,35 @@ def is_at_hand(network: Pretrained) -> bool:
 
 
 def download(network: Pretrained) -> Path:
-    """The published file in the hub's own cache, fetched unless it is there and whole."""
+    """The published parameters in the hub's own cache, with the network's extras beside them.
+
+    Each is fetched unless it is there and whole. On a terminal, the client draws a progress bar.
+    """
     _quieten()
+    size = f"{network.download_megabytes} MB"
+    print(f"Preparing {network.repository} (a download of {size}, needed once).", file=sys.stderr)
+    return {name: _downloaded(network, name) for name in network.files}[FILE]
+
+
+def _downloaded(network: Pretrained, name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
-    repository, size = network.repository, f"{network.download_megabytes} MB"
-    print(f"Preparing {repository} (a download of {size}, needed once).", file=sys.stderr)
-    cause = "its checksum differs"
+    repository, cause = network.repository, "its checksum differs"
     for again in (False, True):
         try:
             # The file is public, and a stored login would only tell the hub who is asking.
             path = hf_hub_download(
-                repository, FILE, revision=network.revision, force_download=again, token=False
+                repository, name, revision=network.revision, force_download=again, token=False
             )
         except Exception as error:  # The hub passes on the errors of whichever client it uses.
             cause = str(error.__cause__ or error).partition("\n")[0] or type(error).__name__
             break
-        if network.is_published_as(Path(path)):
+        if network.is_published_as(Path(path), name):
             return Path(path)
+    files = " and ".join(network.files)
     raise ModelError(
         f"cannot download {repository} from huggingface.co ({cause}). Ways out:\n"
         "  - connect to the internet once, and try again;\n"
-        f"  - copy its {FILE} from another machine, and set `pretrained: THAT_FOLDER`;\n"
-        "  - or set `weights: hue`, which needs no download but misfiles about one photo in six."
+        f"  - copy its {files} from another machine, and set `pretrained: THAT_FOLDER`;\n"
+        f"  - or {network.way_around}."
     )

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from sorter.imaging import Pixels
+from sorter.imaging import Pixels, squared
 from sorter.model.storage import Arrays
 from sorter.network import Array
 
@@ -19,7 +19,14 @@ COLOUR_MEAN, COLOUR_SPREAD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0
 """ImageNet's red, green and blue, from 0 to 1. Most published networks expect them taken out."""
 
 Parameters = Callable[[str], Array]
-"""Gives a published tensor by its name."""
+"""Gives a published tensor by its name, or the bytes of one of the network's `extras`."""
+
+
+def cut_into_patches(picture: Pixels, side: int, patch: int) -> Pixels:
+    """The picture squeezed to a square, as a vision transformer takes it: a row for each patch."""
+    grid = side // patch
+    rows = squared(picture, side).reshape(grid, patch, grid, patch * 3)
+    return rows.swapaxes(1, 2).reshape(grid**2, -1)
 
 
 class Encoder(Protocol):
@@ -45,6 +52,11 @@ class Pretrained:
     conversion: str
     """Part of the cached file's name. Change it whenever `convert` changes what it writes."""
     load: Callable[[Arrays], Encoder]
+    parts: tuple[str, ...] = ()
+    """If set, `convert` prefixes each array with one of these, and `load` gets only the first."""
+    extras: tuple[tuple[str, str], ...] = ()
+    """The name and SHA-256 of each small file that is needed beside the parameters."""
+    way_around: str = "set `weights: hue`, which needs no download but misfiles about one photo in six"
 
     @property
     def name(self) -> str:
@@ -55,9 +67,14 @@ class Pretrained:
         """How a weights file names it."""
         return f"{self.repository}@{self.revision}"
 
-    def is_published_as(self, path: Path) -> bool:
+    @property
+    def files(self) -> dict[str, str]:
+        """The SHA-256 of each published file that is needed."""
+        return {FILE: self.sha256, **dict(self.extras)}
+
+    def is_published_as(self, path: Path, name: str = FILE) -> bool:
         # The size tells another network's file apart without reading it at every start.
-        if round(path.stat().st_size / 1e6) != self.download_megabytes:
+        if name == FILE and round(path.stat().st_size / 1e6) != self.download_megabytes:
             return False
         with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.files[name]

@@ -2,11 +2,12 @@
 
 import os
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sorter.model.storage import Arrays
 from sorter.network import Array
 from sorter.system.memory import return_freed_memory
 
@@ -17,8 +18,17 @@ class Session:
     It is loaded on first use, since most photos need only the first look.
     """
 
-    def __init__(self, graph: NDArray[np.uint8]) -> None:
-        self._graph = graph.tobytes()
+    def __init__(
+        self, graph: NDArray[np.uint8], constants: Arrays | None = None, *, runs_once: bool = False
+    ) -> None:
+        """`constants` are those that the graph was written without."""
+        self._graph, self._constants, self._runs_once = graph.tobytes(), constants or {}, runs_once
+
+    @classmethod
+    def of_parts(cls, parts: Arrays, *, runs_once: bool = False) -> Self:
+        """From what `GraphBuilder.in_parts` gave."""
+        constants = {name: it for name, it in parts.items() if name != "graph"}
+        return cls(parts["graph"], constants, runs_once=runs_once)
 
     @cached_property
     def _session(self) -> Any:
@@ -31,11 +41,18 @@ class Session:
         options.intra_op_num_threads = 1
         # An arena would keep for good what the largest look needs once in a hundred photos.
         options.enable_cpu_mem_arena = False
+        if self._runs_once:  # Laying the matrices out for speed takes longer than one run.
+            options.add_session_config_entry("session.disable_prepacking", "1")
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(it) for it in self._constants.values()]
+        if values:
+            options.add_external_initializers(list(self._constants), values)
         session = onnxruntime.InferenceSession(
             self._graph, options, providers=["CPUExecutionProvider"]
         )
         # The session has its own copy, and keeps this one only for switching providers.
         self._graph = session._model_bytes = b""
+        self._constants = {}
+        del values
         return_freed_memory()
         return session
 

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from sorter.imaging import Pixels, squared
+from sorter.imaging import Pixels
+from sorter.model.encoders.pretrained import cut_into_patches
 from sorter.model.encoders.runtime import Session
 from sorter.model.storage import Arrays
 from sorter.network import Array
@@ -29,7 +30,6 @@ class Dinov2:
             ]
             self._positions[grid] = np.vstack([self._class_token, np.hstack(parts)])[None]
         patches = np.zeros((1, 1 + grid**2, PATCH * PATCH * 3), np.float32)
-        rows = squared(picture, side).reshape(grid, PATCH, grid, PATCH * 3)
-        patches[0, 1:] = rows.swapaxes(1, 2).reshape(grid**2, -1)
+        patches[0, 1:] = cut_into_patches(picture, side, PATCH)
         tokens = self._session.run(patches=patches, positions=self._positions[grid])[0]
         return np.concatenate([tokens[0], tokens[1:].mean(axis=0)])
