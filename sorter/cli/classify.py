@@ -37,12 +37,12 @@ def classify(
 ) -> None:
     """Print verdicts for files and folders. Changes nothing."""
     from sorter.intake.scanner import photos_in
-    from sorter.model.loading import load_model
     from sorter.sorting.analyse import start_workers
+    from sorter.sorting.model import current_model
     from sorter.sorting.worker_task import Job, analyse
 
     config = read_config(config_path)
-    model = load_model(config, weights_path(weights))
+    model = current_model(config, writable=False, other=weights_path(weights))
     found = [it for path in paths for it in (photos_in(path) if os.path.isdir(path) else [path])]
     jobs = [Job(path, config.threshold) for path in found if isinstance(path, str)]
     if not found:
@@ -89,15 +89,15 @@ def evaluate(
     folder: str, weights: str | None, plot: str | None, as_json: bool, config_path: Path | None
 ) -> None:
     """Score the model on DIR, which has a subfolder for each label."""
-    from sorter.model.loading import load_model
     from sorter.sorting.analyse import start_workers
+    from sorter.sorting.model import current_model
     from sorter.sorting.worker_task import Job, analyse
     from sorter.training.evaluation import score
 
     if plot and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf", ".jpg"):
         raise click.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
     config = read_config(config_path)
-    model = load_model(config, weights_path(weights))
+    model = current_model(config, writable=False, other=weights_path(weights))
     labels, photos = model.labels, labelled_photos(folder)
     spelt = {label.casefold(): label for label in labels}
     if not photos or any(name.casefold() not in spelt for name in photos):

@@ -2,12 +2,14 @@
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
+from sorter.config.categories import CategoryError, read_categories
 from sorter.config.settings import KEYS, Config, error_at, user_config_path
 from sorter.config.template import checked_template
 from sorter.shipped import SHIPPED, SHIPPED_WEIGHTS
@@ -105,9 +107,16 @@ def _read(file: Path, variables: dict[str, str]) -> tuple[dict[str, Any], dict[s
             if key in lines:
                 raise ValueError(f"duplicate key, already set on line {lines[key]}")
             lines[key] = line
+            if key == "categories":
+                resolve = partial(resolve_path, base=file.parent, variables=variables)
+                if categories := read_categories(node, resolve):
+                    values[key] = categories
+                continue
             many = key in _LIST_KEYS and isinstance(node, yaml.SequenceNode)
             nodes = node.value if many else [node]
             items = [_value(key, item, file.parent, variables) for item in nodes]
+        except CategoryError as error:
+            raise error_at(file, error.line, key, error) from None
         except ValueError as error:
             raise error_at(file, line, key, error) from None
         if items := [item for item in items if item]:

@@ -28,6 +28,16 @@ def _state_folder() -> Path:
     return Path(os.environ.get("STATE_DIRECTORY") or _xdg("XDG_STATE_HOME", ".local/state"))
 
 
+class Category(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    """Its label, which is its folder in the destination, such as `flowers/roses`."""
+    phrases: tuple[str, ...] = ()
+    examples: Path | None = None
+    """A folder of photos, in place of phrases."""
+
+
 class Config(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -35,6 +45,7 @@ class Config(BaseModel):
     destination: Path
     weights: Path
     threshold: Annotated[float, Field(ge=0, le=1)]
+    categories: tuple[Category, ...] = ()
     action: Literal["move", "copy", "link", "symlink", "tag"] | None = None
     layout: str
     only: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sorter.config import Config, load_config, user_config_path
 from sorter.model.classifier import Model
-from sorter.model.loading import load_model
+from sorter.sorting.model import current_model
 from sorter.sorting.places import require_apart
 from sorter.system.signature import Signature, is_open_for_writing
 
@@ -53,12 +53,12 @@ class Loading:
                 raise config.error("", "it sets nothing; restart sorter to run on the defaults")
             if running and config.state != running.state:
                 raise config.error("state", "changing it takes a restart")
-            model = load_model(config, reading=self._reading)
+            model = current_model(config, writable=True, reading=self._reading)
             require_apart(config, model.labels)
         except Exception as error:
             if running:  # It stays in force, so mend its cache if that is what has gone wrong.
                 with contextlib.suppress(Exception):
-                    load_model(running)
+                    current_model(running, writable=False)
             self._result.set_exception(error)
         else:
             self._result.set_result((config, model))

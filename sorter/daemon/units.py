@@ -83,6 +83,7 @@ def system_unit(config: Config, account: pwd.struct_passwd) -> str:
     # With a leading dash, a path that is missing does not keep the service from starting.
     optional = [f"-{path}" for path in _openings(config, photos, [state, cache])]
     needed = [*folders, str(config.file), str(config.weights), str(config.pretrained), sys.prefix]
+    needed += [str(category.examples) for category in config.categories]
     uses_tmp = any(is_within(path, tmp) for path in needed for tmp in ("/tmp", "/var/tmp"))
     return _fitted(
         "system",

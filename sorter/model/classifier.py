@@ -1,16 +1,20 @@
-"""Judges a photo: the quickest look first, and a later one only while doubt remains."""
+"""Judges a photo: the quickest look first, a later one while doubt remains, then the categories."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from sorter.imaging import Photo
+from sorter.imaging.screenshots import origin_of
 from sorter.model import embeddings
+from sorter.model.evidence import Evidence
 from sorter.model.features import FeatureExtractor, PhotoViews, View
-from sorter.model.labels import Verdict
+from sorter.model.labels import Reading, Verdict
 from sorter.model.lessons import Lesson
-from sorter.model.looks import Look, Sight
+from sorter.model.looks import Look, Sight, numbered
 from sorter.model.weights import Weights
+from sorter.model.words import space
+from sorter.model.words.categories import Categories
 from sorter.network import Array
 
 
@@ -24,20 +28,26 @@ class Model:
     cache: Path
     """The folder that holds the encoders, converted."""
     identity: str
-    """A short digest of the weights and the lessons in force."""
+    """An `Identity`, as text."""
+    corrections: dict[str, str]
+    """By key, the labels that the lessons were taught."""
+    categories: Categories | None = None
+    corrected: dict[str, space.Offsets] | None = None
+    """By label, those same photos as SigLIP sees them. None unless it has seen them all."""
 
     @property
     def labels(self) -> tuple[str, ...]:
         """All that it can give, and last of all the catch-all."""
-        return self.weights.labels.names
+        return self.categories.tree.labels if self.categories else self.weights.labels.names
 
 
 class Judgement(NamedTuple):
     verdict: Verdict
     embedding: bytes
-    """What the deciding look saw, as `embeddings.packed` writes it."""
+    """What the deciding look saw, or with categories SigLIP, as `embeddings.packed` writes it."""
     embedding_kind: str
     """Encoder, size and encoding. Only embeddings of one kind can be compared."""
+    evidence: str
 
 
 class Classifier:
@@ -47,11 +57,25 @@ class Classifier:
         self._applies_lessons = weights.taught_looks[-1].sight
         self._extractor = FeatureExtractor(weights.hue_network, weights.sights, model.cache)
         self._kinds = {it: embeddings.kind(it, weights.hue_network) for it in weights.sights}
+        self._categories = model.categories
+        self._embed = space.PhotoEmbedder(model.cache) if model.categories else None
 
-    def judge(self, photo: Photo, threshold: float) -> Judgement:
+    def judge(self, photo: Photo, threshold: float, path: str = "") -> Judgement:
+        """A `path` may tell that the photo is a screenshot."""
+        origin = origin_of(photo.file, path)
+        # The weights come first, so that they see the very pixels that they would see alone.
+        judgement = self._judge_by_weights(photo, threshold, origin)
+        if not self._categories or not self._embed:
+            return judgement
+        embedding = self._embed(photo)
+        [verdict] = self._categories.verdicts([judgement.verdict], [embedding], [origin], threshold)
+        return Judgement(verdict, embedding, space.KIND, judgement.evidence)
+
+    def _judge_by_weights(self, photo: Photo, threshold: float, origin: str) -> Judgement:
         views = PhotoViews(photo, self._extractor)
-        earlier, is_near_a_correction = None, False
-        for look in self._looks:
+        earlier, is_near_a_correction, taught = None, False, None
+        readings: dict[int, Reading] = {}
+        for number, look in numbered(self._looks).items():
             if not look.is_worth_taking(earlier):
                 continue
             sight, lesson = look.sight, self._lessons.get(look.sight)
@@ -60,23 +84,22 @@ class Classifier:
             needs_real = applies_lessons and is_near_a_correction
             view = views.real(sight) if needs_real else views.quickest(sight)
             embedding, output = self._take(look, view)
-            verdict = self._labels.verdict(output, threshold)
             if lesson and applies_lessons:
-                if (taught := lesson.revised(embedding, output)) is not None:
-                    verdict = self._labels.verdict(taught, threshold)
-                    break
-            elif lesson and lesson.bears_on(embedding, verdict.label):
+                taught = lesson.revised(embedding, output)
+            readings[number] = self._labels.reading(output if taught is None else taught)
+            verdict = self._labels.judged(readings[number], threshold)
+            if taught is not None:
+                break
+            if lesson and not applies_lessons and lesson.bears_on(embedding, verdict.label):
                 earlier, is_near_a_correction = None, True
                 continue
             if look.settles(verdict, earlier):
                 break
             earlier = verdict
-        return self._judgement(verdict, look, embedding)
+        evidence = Evidence(threshold, origin, is_near_a_correction or taught is not None, readings)
+        return Judgement(verdict, embeddings.packed(embedding), self._kinds[sight], str(evidence))
 
     def _take(self, look: Look, view: View) -> tuple[Array, Array]:
         """The look's embedding of the photo, and its four outputs."""
         features = self._extractor.features(view, look.sight)
         return look.sight.embedding(features), self._labels.output(look.head.scores(features))
-
-    def _judgement(self, verdict: Verdict, look: Look, embedding: Array) -> Judgement:
-        return Judgement(verdict, embeddings.packed(embedding), self._kinds[look.sight])

@@ -1,7 +1,10 @@
 """The file that `sorter learn` writes: corrected photos, as each look sees them."""
 
+import contextlib
 import hashlib
 import json
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,8 +40,24 @@ def corrections_path(state: Path, weights: Weights) -> Path:
     """One file for all weights with the same labels and embeddings, so an upgrade keeps it."""
     sides = [sight.side for sight in _essential_sights(weights) if sight.encoder]
     space = sides or storage.checksum(weights.hue_network.arrays)
-    name = hashlib.sha256(json.dumps([sorted(weights.labels.names), space]).encode()).hexdigest()
+    return path_named(state, [sorted(weights.labels.names), space])
+
+
+def path_named(state: Path, description: object) -> Path:
+    name = hashlib.sha256(json.dumps(description).encode()).hexdigest()
     return state / f"learned-{name[:12]}.safetensors"
+
+
+def all_paths(state: Path) -> list[Path]:
+    """The files for all weights, oldest first."""
+    with contextlib.suppress(OSError):
+        return sorted(state.glob("learned-*.safetensors"), key=os.path.getmtime)
+    return []
+
+
+def needed(weights: Weights) -> list[str]:
+    """The names of the sights without which a correction is of no use."""
+    return [sight.name for sight in _essential_sights(weights)]
 
 
 def seen_by(sight: Sight, corrections: Corrections) -> Corrections:
@@ -64,9 +83,31 @@ def save_corrections(path: Path, corrections: Corrections) -> None:
     storage.save(path, "corrections", *contents(corrections), VERSION)
 
 
+def labels_in(path: Path) -> dict[str, str]:
+    """By key, whichever weights the file is for."""
+    about = storage.load(path, "corrections", VERSION).about
+    return dict(zip(about["keys"], about["labels"], strict=True))
+
+
+def seen_elsewhere(path: Path, names: Sequence[str]) -> dict[str, dict[str, Array]]:
+    """Embeddings by these sights in the files beside `path`, so a deleted photo still teaches."""
+    found: dict[str, dict[str, Array]] = {}
+    is_shared = not any(name.startswith("hue/") for name in names)  # Each hue network is random.
+    for other in all_paths(path.parent) if is_shared else []:
+        with contextlib.suppress(ModelError):
+            # Version 1 does not say whose embeddings it holds.
+            if other != path and storage.load(other, "corrections", VERSION).version > 1:
+                found |= {key: it.embeddings for key, it in read_corrections(other, names).items()}
+    return found
+
+
 def load_corrections(path: Path, weights: Weights) -> Corrections:
+    return read_corrections(path, needed(weights))
+
+
+def read_corrections(path: Path, names: Sequence[str]) -> Corrections:
+    """Raises ModelError unless each has the embeddings of these names."""
     about, arrays, version = storage.load(path, "corrections", VERSION)
-    names = [sight.name for sight in _essential_sights(weights)]
     try:
         if version == 1:
             arrays = migrations.corrections_from_1(arrays, names)

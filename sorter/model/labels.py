@@ -14,6 +14,18 @@ from sorter.network import Array, softmax
 CATCH_ALL_PATTERN = (0, 1, 0, 1)
 """The first category gets its opposite: [1, 0, 1, 0]."""
 MAX_LABELS = 200
+THRESHOLD = 0.2
+"""What every model and category is calibrated for."""
+
+
+class Reading(NamedTuple):
+    """What four outputs say, whatever the threshold."""
+
+    nearest: int
+    """The number of the category whose pattern is nearest."""
+    deviation: float
+    against: float
+    """The deviation, or more where the outputs lean toward the catch-all."""
 
 
 class Verdict(NamedTuple):
@@ -76,10 +88,16 @@ class Labels:
         second, best = np.sort(softmax(scores))[-2:]
         return self.leaning(int(scores.argmax()), float(best - second))
 
-    def verdict(self, output: Array, threshold: float) -> Verdict:
+    def reading(self, output: Array) -> Reading:
         *categories, rest = deviation(self.patterns, output).tolist()
         # Rounded first, so that the reported figure is the one that decides.
         lowest = round(min(categories), 4)
-        label = self.names[categories.index(min(categories)) if lowest <= threshold else -1]
-        against = lowest if lowest <= rest else max(lowest, 1 - rest)
-        return Verdict(label, lowest, log_odds(threshold) - log_odds(against))
+        against = lowest if lowest <= rest else max(lowest, round(1 - rest, 4))
+        return Reading(categories.index(min(categories)), lowest, against)
+
+    def judged(self, reading: Reading, threshold: float) -> Verdict:
+        label = self.names[reading.nearest if reading.deviation <= threshold else -1]
+        return Verdict(label, reading.deviation, log_odds(threshold) - log_odds(reading.against))
+
+    def verdict(self, output: Array, threshold: float) -> Verdict:
+        return self.judged(self.reading(output), threshold)

@@ -5,6 +5,9 @@ the look's landmarks. Many corrections of one kind outweigh the landmarks around
 single one reaches only its own near-copies.
 """
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,7 +18,7 @@ from sorter.network import Array
 
 _SHARPNESS = 2
 _LANDMARK_WEIGHT = 30  # Shared among a label's landmarks; each correction weighs 1.
-_TAKES_OVER, _NEARLY = 0.36, 0.15
+TAKES_OVER, _NEARLY = 0.36, 0.15
 _SAME_PHOTO, _SIMILAR_PHOTO = 0.97, 0.75
 
 
@@ -40,27 +43,33 @@ class Lesson:
         return np.asarray(standard / (np.linalg.norm(standard, axis=-1, keepdims=True) + 1e-9))
 
     def _fit(self, landmarks: Array, their_labels: NDArray[np.int64]) -> None:
-        count = len(self._taught)
         self._points = np.vstack([self._points, landmarks])
         self._shares = np.zeros((len(self._points), len(self.labels.names)), np.float32)
         for label in np.unique(self._taught):
-            against = np.flatnonzero(their_labels != label)
-            sizes = np.bincount(their_labels)[their_labels[against]]
-            rows = np.concatenate([np.arange(count), count + against])
-            slack = np.concatenate([np.ones(count), np.maximum(1, sizes / _LANDMARK_WEIGHT)])
-            kernel = _kernel(self._points[rows] @ self._points[rows].T) + np.diag(slack)
-            wanted = np.concatenate([self._taught == label, np.zeros(len(against))])
-            self._shares[rows, label] = np.linalg.solve(kernel, wanted)
+            self._shares[:, label] = fitted_shares(label, self._points, self._taught, their_labels)
 
     def bears_on(self, embedding: Array, label: str) -> bool:
         """Whether a closer look might find that a correction applies to a photo judged `label`."""
         similarity = self._points @ self._unit(embedding)
-        if similarity[: len(self._taught)].max() > _SIMILAR_PHOTO:
-            return True
+        return bool(self._bears(similarity[None], [label], _SIMILAR_PHOTO)[0])
+
+    def bears_on_each(self, embeddings: Array, labels: Sequence[str]) -> NDArray[np.bool_]:
+        """The same for the rows of stored embeddings."""
+        # With no landmarks only a corrected photo itself is touched, and packing moves it little.
+        similar = _SAME_PHOTO if self._shares is None else _SIMILAR_PHOTO
+        return self._bears(self._unit(embeddings) @ self._points.T, labels, similar)
+
+    def _bears(self, similarity: Array, labels: Sequence[str], similar: float) -> NDArray[np.bool_]:
+        is_similar = similarity[:, : len(self._taught)].max(axis=1) > similar
         if self._shares is None:
-            return False
-        scores = _kernel(similarity) @ self._shares
-        return bool(np.delete(scores, self.labels.names.index(label)).max() > _NEARLY)
+            return np.asarray(is_similar)
+        scores = kernel(similarity) @ self._shares
+        scores[np.arange(len(labels)), [self.labels.names.index(label) for label in labels]] = 0
+        return np.asarray(is_similar | (scores.max(axis=1) > _NEARLY))
+
+    @property
+    def taught_labels(self) -> set[str]:
+        return {self.labels.names[number] for number in self._taught}
 
     def revised(self, embedding: Array, output: Array) -> Array | None:
         """The four outputs as the corrections would have them. None if none applies."""
@@ -70,13 +79,27 @@ class Lesson:
             return self.labels.leaning(self._taught[to_corrections == closest][-1], 1)
         if self._shares is None:
             return None
-        scores = _kernel(similarity) @ self._shares
-        if scores[label := int(scores.argmax())] < _TAKES_OVER:
+        scores = kernel(similarity) @ self._shares
+        if scores[label := int(scores.argmax())] < TAKES_OVER:
             return None
-        confidence = float(np.interp(scores[label], [_TAKES_OVER, 0.6], [0.8, 0.99]))
+        confidence = float(np.interp(scores[label], [TAKES_OVER, 0.6], [0.8, 0.99]))
         taught = self.labels.leaning(label, confidence)
         return min(taught, output, key=lambda it: float(deviation(self.labels.patterns[label], it)))
 
 
-def _kernel(similarity: Array) -> Array:
-    return np.exp(_SHARPNESS * (similarity - 1))
+def kernel(similarity: NDArray[Any]) -> Array:
+    return np.asarray(np.exp(_SHARPNESS * (similarity - 1)))
+
+
+def fitted_shares(
+    label: int, points: Array, taught: NDArray[np.int64], their_labels: NDArray[np.int64]
+) -> Array:
+    """What each point adds to a label's score. `points` is the corrections, then the landmarks."""
+    count, against = len(taught), np.flatnonzero(their_labels != label)
+    sizes = np.bincount(their_labels)[their_labels[against]]
+    rows = np.concatenate([np.arange(count), count + against])
+    slack = np.concatenate([np.ones(count), np.maximum(1, sizes / _LANDMARK_WEIGHT)])
+    wanted = np.concatenate([taught == label, np.zeros(len(against))])
+    shares = np.zeros(len(points), np.float32)
+    shares[rows] = np.linalg.solve(kernel(points[rows] @ points[rows].T) + np.diag(slack), wanted)
+    return shares

@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,10 +20,11 @@ from sorter.model.corrections import (
 from sorter.model.encoders.fetching import prepare, prepare_if_at_hand
 from sorter.model.errors import ModelError
 from sorter.model.features import encoders_of
+from sorter.model.identity import Identity
 from sorter.model.lessons import Lesson
 from sorter.model.looks import Look, Sight, is_shortcut
 from sorter.model.weights import Weights
-from sorter.system.memory import reuse_freed_memory
+from sorter.model.words.tree import Tree
 from sorter.text import printable
 
 
@@ -36,7 +37,7 @@ def load_weights(config: Config) -> Weights:
 
 def load_labels(config: Config) -> tuple[str, ...]:
     """The `labels` of the configured model, without loading or fetching its networks."""
-    return load_weights(config).labels.names
+    return Tree(load_weights(config).labels.names, config).labels
 
 
 def prepared_sights(sights: Sequence[Sight], config: Config) -> list[Sight]:
@@ -52,50 +53,50 @@ def prepared_sights(sights: Sequence[Sight], config: Config) -> list[Sight]:
         try:
             prepare_if_at_hand(network, cache_folder(), config.pretrained)
         except ModelError as error:
-            _notice(f"Working more slowly without {network.title}: {error}.")
+            notice(f"Working more slowly without {network.title}: {error}.")
         else:
             ready.append(network)
     return [sight for sight in sights if sight.encoder is None or sight.encoder in ready]
 
 
-def _notice(line: str) -> None:
+def notice(line: str) -> None:
     print(printable(line), file=sys.stderr)
 
 
-def load_model(
-    config: Config, other: Path | None = None, reading: Callable[[Path], None] = lambda path: None
-) -> Model:
-    """The configured weights with what was learned for them, or `other` weights as they are.
+def load_model(config: Config, other: Path | None = None) -> Model:
+    """The configured weights with what is stored for them, or `other` weights as they are.
 
-    `reading` hears of each file just before it is read.
+    It has no categories. `sorting.model.current_model` gives the whole model.
     """
-    reuse_freed_memory()  # Or a daemon would stay larger by each file that it checks.
     if other and other != config.weights:
-        return _model(Weights.load(other), {}, config)
-    reading(config.weights)
+        return model_of(Weights.load(other), {}, config)
     weights = load_weights(config)
-    reading(learned := corrections_path(config.state, weights))
+    learned = corrections_path(config.state, weights)
     try:
         corrections = load_corrections(learned, weights) if os.path.exists(learned) else {}
     except ModelError as error:
         raise ModelError(f"{error}. `sorter learn` makes it again") from None
-    return _model(weights, corrections, config)
+    return model_of(weights, corrections, config)
 
 
-def _model(weights: Weights, corrections: Corrections, config: Config) -> Model:
+def model_of(weights: Weights, corrections: Corrections, config: Config) -> Model:
     sights = prepared_sights(weights.sights, config)
-    looks = [_heeding(corrections, look, weights) for look in weights.looks if look.sight in sights]
+    at_hand = replace(weights, looks=tuple(it for it in weights.looks if it.sight in sights))
+    identity = Identity(storage.digest([at_hand.contents()]))
+    looks = [_heeding(corrections, look, weights) for look in at_hand.looks]
     weights = replace(weights, looks=tuple(look for look in looks if look))
     lessons = {
         look.sight: Lesson(weights.labels, look, seen)
         for look in weights.taught_looks
         if (seen := seen_by(look.sight, corrections))
     }
-    in_force = [weights.contents(), *([contents(corrections)] if corrections else [])]
-    identity = storage.digest(in_force)
+    if corrections:
+        in_force = [weights.contents(), contents(corrections)]
+        identity = identity._replace(lessons=storage.digest(in_force))
     # The lessons have what they need of the landmarks, and every worker would keep a copy.
     lean = replace(weights, looks=tuple(replace(look, landmarks=None) for look in weights.looks))
-    return Model(lean, lessons, cache_folder(), identity)
+    taught = {key: photo.label for key, photo in corrections.items()}
+    return Model(lean, lessons, cache_folder(), str(identity), taught)
 
 
 def _heeding(corrections: Corrections, look: Look, weights: Weights) -> Look | None:
@@ -106,7 +107,7 @@ def _heeding(corrections: Corrections, look: Look, weights: Weights) -> Look | N
     if look.doubt and unseen <= {weights.labels.names[-1]}:
         # A shortcut tells the kinds within a category apart too poorly to rule a correction out.
         return replace(look, doubt=(look.doubt[0], math.inf))
-    _notice(
+    notice(
         "Working more slowly for corrections that the quickest look has not seen:"
         " `sorter learn` shows it those whose photos are still there."
     )

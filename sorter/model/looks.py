@@ -87,3 +87,8 @@ class Look:
         if self.confirms_from is None:
             return True
         return earlier is not None and earlier.label == verdict.label
+
+
+def numbered(looks: Sequence[Look]) -> dict[int, Look]:
+    """In turn, counted down to 0, so that each keeps its number if a shortcut is left out."""
+    return dict(zip(reversed(range(len(looks))), looks, strict=True))

@@ -13,7 +13,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from sorter.model.errors import ModelError
+from sorter.model.errors import ModelError, NewerFormatError
 
 About = dict[str, Any]
 Arrays = dict[str, NDArray[Any]]
@@ -80,7 +80,7 @@ def load(path: Path, kind: str, newest_version: int = 1) -> Stored:
         header = json.loads(json.loads(data[8 : 8 + length])["__metadata__"]["sorter"])
         is_this_kind = header["kind"] == kind
         if is_this_kind and header["version"] > newest_version:
-            raise ModelError(f"{path} has format version {header['version']}: upgrade sorter")
+            raise NewerFormatError(f"{path} has format version {header['version']}: upgrade sorter")
         arrays = safetensors.numpy.load(data)
         if is_this_kind and header["crc32"] == checksum(arrays):
             return Stored(header["about"], arrays, header["version"])

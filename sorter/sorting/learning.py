@@ -10,17 +10,22 @@ from sorter.model.loading import load_labels
 from sorter.training.learning import Correction, Learned, learn
 
 
+def parse_key(key: str) -> tuple[int, float]:
+    """The number of a corrected shot, and when it was filed."""
+    number, _, filed_at = key.partition("@")
+    return int(number), float(filed_at)
+
+
 def learn_corrections(config: Config, journal: Journal) -> tuple[Learned, Counter[tuple[str, str]]]:
     """What was learned, and how many of the new corrections go from each verdict to each label."""
     journal.disks().require(str(config.destination))
     notice_drags(Filer(journal), load_labels(config))
     # The time is part of the key, since a new journal numbers its shots from 1 again.
     shots = {f"{shot.id}@{shot.filed_at}": shot for shot in journal.shots.corrected()}
-
-    def is_withdrawn(key: str) -> bool:
-        number, _, filed_at = key.partition("@")
-        return journal.shots.is_correction_withdrawn(int(number), float(filed_at))
-
-    corrections = [Correction(key, shot.label, shot.photo.path) for key, shot in shots.items()]
-    learned = learn(config, corrections, is_withdrawn)
+    corrections = [
+        Correction(key, it.label, it.photo.path, it.verdict) for key, it in shots.items()
+    ]
+    learned = learn(
+        config, corrections, lambda key: journal.shots.is_correction_withdrawn(*parse_key(key))
+    )
     return learned, Counter((shots[new.key].verdict, new.label) for new in learned.new)

@@ -31,7 +31,7 @@ def analyse(classifier: Classifier, job: Job) -> Analysis | None:
         _require_finished(job, photo.maybe_unfinished)
         if job.threshold is None:
             return None
-        verdict, embedding, embedding_kind = classifier.judge(photo, job.threshold)
+        verdict, embedding, kind_name, evidence = classifier.judge(photo, job.threshold, job.path)
         return Analysis(
             verdict.label,
             verdict.deviation,
@@ -39,7 +39,8 @@ def analyse(classifier: Classifier, job: Job) -> Analysis | None:
             taken_at=photo.capture.taken_at,
             model=classifier.identity,
             embedding=embedding,
-            embedding_kind=embedding_kind,
+            embedding_kind=kind_name,
+            evidence=evidence,
         )
 
 

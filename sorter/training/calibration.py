@@ -5,10 +5,9 @@ from typing import SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
-from sorter.model.labels import Labels, log_odds
+from sorter.model.labels import THRESHOLD, Labels, log_odds
 from sorter.network import Array
 
-THRESHOLD = 0.2
 SUREST = 4.3
 """No look but the last settles on a category with less margin. Held-out mistakes stay below it."""
 _JITTER = 0.75

@@ -1,29 +1,17 @@
-"""`sorter learn`: from corrected photos to the file that lessons are made from."""
+"""`sorter learn`: from corrected photos to the files that lessons are made from."""
 
 import contextlib
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
-from sorter.config import Config, cache_folder
-from sorter.imaging import open_photo
-from sorter.model.corrections import (
-    MAX_CORRECTIONS,
-    CorrectedPhoto,
-    Corrections,
-    corrections_path,
-    load_corrections,
-    save_corrections,
-)
+from sorter.config import Config
+from sorter.model.corrections import MAX_CORRECTIONS, all_paths, corrections_path
 from sorter.model.errors import ModelError
-from sorter.model.features import FeatureExtractor, PhotoViews
-from sorter.model.loading import load_weights, prepared_sights
-from sorter.model.looks import Sight
-from sorter.model.weights import Weights
-from sorter.network import Array
+from sorter.model.ledger import Entry, Ledger, load_ledger, save_ledger
+from sorter.model.loading import load_weights
+from sorter.model.words.tree import Tree, trained_label
 from sorter.text import counted
-from sorter.workers.pool import Workers
-from sorter.workers.process import Failure
+from sorter.training import lessons
 
 
 class Correction(NamedTuple):
@@ -31,6 +19,7 @@ class Correction(NamedTuple):
     """Names the photo for good: it is stored, and outlasts the photo itself."""
     label: str
     path: str
+    verdict: str = ""
 
 
 class Learned(NamedTuple):
@@ -62,75 +51,63 @@ def learn(
     teaches. One that was stored without a shortcut's embedding gets it, if its photo is there.
     """
     weights = load_weights(config)
-    path = corrections_path(config.state, weights)
-    stored: Corrections = {}
-    with contextlib.suppress(ModelError):  # Missing or damaged: the photos can supply it again.
-        stored = load_corrections(path, weights)
-    known = {key: photo for key, photo in stored.items() if not is_withdrawn(key)}
+    tree = Tree(weights.labels.names, config)
+    stored = load_ledger(config.state, corrections_path(config.state, weights))
+    paths = {it.key: it.path for it in corrections}
+    known = {key: it for key, it in stored.items() if key in paths or not is_withdrawn(key)}
     withdrawn = len(stored) - len(known)
+    wanted = [it for it in corrections[-MAX_CORRECTIONS:] if it.label in tree.labels]
+    new = {it.key: it for it in wanted if it.key not in known or known[it.key].label != it.label}
+    # Corrected again, a photo becomes the newest.
+    ledger = {key: entry for key, entry in known.items() if key not in new}
+    ledger = _latest(ledger | {key: _entry(it, tree) for key, it in new.items()})
 
-    wanted = [it for it in corrections[-MAX_CORRECTIONS:] if it.label in weights.labels.names]
-    sights = [look.sight for look in weights.taught_looks]
-    if _lacking(wanted, known, sights):
-        sights = prepared_sights(sights, config)
-    wanted = _lacking(wanted, known, sights)
-    new, unreadable, is_completed = [], {}, False
-    for correction, result in zip(wanted, _embed_all(wanted, weights, sights, config), strict=True):
-        key, label, _ = correction
-        if isinstance(result, Exception):
-            if not isinstance(result, FileNotFoundError) and not _is_known(correction, known):
-                unreadable[correction.path] = str(result)
-        elif _is_known(correction, known):
-            known[key] = CorrectedPhoto(label, result | known[key].embeddings)
-            is_completed = True
-        else:
-            known.pop(key, None)  # Corrected again, it becomes the newest.
-            known[key] = CorrectedPhoto(label, result)
-            new.append(correction)
-
-    latest = dict(list(known.items())[-MAX_CORRECTIONS:])
-    if not latest:
-        path.unlink(missing_ok=True)
-    elif new or withdrawn or is_completed:
-        save_corrections(path, latest)
-    return Learned(new, withdrawn, len(latest), unreadable)
-
-
-def _is_known(correction: Correction, known: Corrections) -> bool:
-    return correction.key in known and known[correction.key].label == correction.label
-
-
-def _lacking(
-    corrections: Sequence[Correction], known: Corrections, sights: Sequence[Sight]
-) -> list[Correction]:
-    """Those that are not yet stored as each of the sights sees them."""
-    names = {sight.name for sight in sights}
-    return [
-        it
-        for it in corrections
-        if not _is_known(it, known) or names - set(known[it.key].embeddings)
+    sights = [look.sight.name for look in weights.taught_looks]
+    work = [
+        (
+            lessons.file_for_weights(config, weights),
+            lessons.labels_for_weights(ledger, weights),
+            sights,
+        )
     ]
+    if config.categories:
+        work.append(
+            (lessons.file_for_categories(config), lessons.labels_for_categories(ledger), [])
+        )
+    for file, labels, also in work:
+        with contextlib.suppress(ModelError):  # Damaged: the photos can supply it again.
+            file.read()
+        file.update(labels, lambda keys: {key: paths[key] for key in keys if key in paths}, also)
+        file.save()
+
+    in_use = {key for file, _, _ in work for key in file.photos}
+    ledger = {key: entry for key, entry in ledger.items() if key in in_use or key not in new}
+    if ledger != stored:
+        save_ledger(config.state, ledger)
+    unreadable = {paths[key]: str(it) for file, _, _ in work for key, it in file.failures.items()}
+    return Learned(
+        [it for key, it in new.items() if key in in_use], withdrawn, len(in_use), unreadable
+    )
 
 
-def _embed_all(
-    corrections: Sequence[Correction], weights: Weights, sights: Sequence[Sight], config: Config
-) -> list[dict[str, Array] | Failure]:
-    if not corrections:
-        return []
-    extractor = partial(FeatureExtractor, weights.hue_network, sights, cache_folder())
-    with Workers(extractor, config.workers, at_most=len(corrections)) as workers:
-        return list(workers.map(_embed, [correction.path for correction in corrections]))
+def _latest(ledger: Ledger) -> Ledger:
+    return dict(list(ledger.items())[-MAX_CORRECTIONS:])
 
 
-def _embed(extractor: FeatureExtractor, path: str) -> dict[str, Array]:
-    with open_photo(path) as photo:
-        view = PhotoViews(photo, extractor).real(extractor.sights[-1])
-    return {it.name: it.embedding(extractor.features(view, it)) for it in extractor.sights}
+def _entry(correction: Correction, tree: Tree) -> Entry:
+    label, verdict = correction.label, correction.verdict
+    trained_verdict = verdict and trained_label(verdict, tree.trained)
+    declined = [tree.labels[number] for number in tree.children(label)]
+    return Entry(label, trained_label(label, tree.trained), verdict, trained_verdict, declined)
 
 
 def forget(config: Config) -> bool:
-    """Go back to the weights as they are. Returns whether anything had been learned."""
-    path = corrections_path(config.state, load_weights(config))
-    existed = path.exists()
-    path.unlink(missing_ok=True)
-    return existed
+    """Go back to the weights as they are, whichever. Returns whether anything had been learned."""
+    paths = all_paths(config.state)
+    if not paths and not load_ledger(config.state):
+        return False
+    # An empty ledger, and not none: a daemon may be carrying corrections over at this moment.
+    save_ledger(config.state, {})
+    for path in paths:
+        path.unlink(missing_ok=True)
+    return True

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from sorter.model.labels import Labels
+from sorter.model.labels import THRESHOLD, Labels
 from sorter.model.looks import Head, Landmarks, Look, Sight, is_shortcut
 from sorter.model.patches import HueNetwork
 from sorter.model.weights import Weights
 from sorter.network import Array
 from sorter.training import calibration, folds
-from sorter.training.calibration import THRESHOLD, Classes
+from sorter.training.calibration import Classes
 from sorter.training.evaluation import score
 from sorter.training.heads import HeadFitter, standardisation
 from sorter.training.recipes import Recipe

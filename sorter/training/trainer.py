@@ -12,6 +12,7 @@ from sorter.config import Config, cache_folder
 from sorter.model.errors import ModelError
 from sorter.model.features import FeatureExtractor
 from sorter.model.labels import Labels
+from sorter.model.ledger import CATCH_ALL_NAMES
 from sorter.model.loading import prepared_sights
 from sorter.model.patches import HueNetwork
 from sorter.model.weights import Weights
@@ -42,7 +43,7 @@ class Trainer:
         if len(photos) < 2:
             raise UnlearnableError("needs two or more subfolders with photos, one for each label")
         self._require_enough({label: len(paths) for label, paths in photos.items()})
-        usual = [label for label in photos if label.lower() in ("other", "noflowers")]
+        usual = [label for label in photos if label.lower() in CATCH_ALL_NAMES]
         if len(usual) > 1 and not catch_all:
             raise UnlearnableError(f"has {' and '.join(usual)}: choose one with --catch-all")
         catch_all = catch_all or (usual[0] if usual else "other")

@@ -74,7 +74,7 @@ def judge(monkeypatch):
 
         monkeypatch.setattr(features, "load_encoder", load_encoder)
         monkeypatch.setattr(loading, "prepared_sights", lambda sights, config: sights)
-        classifier = Classifier(loading._model(WEIGHTS, taught or {}, None))
+        classifier = Classifier(loading.model_of(WEIGHTS, taught or {}, None))
         return classifier.judge(photo or CountingPhoto(), 0.2), taken
 
     return judge

@@ -56,7 +56,9 @@ class Pretrained:
     """If set, `convert` prefixes each array with one of these, and `load` gets only the first."""
     extras: tuple[tuple[str, str], ...] = ()
     """The name and SHA-256 of each small file that is needed beside the parameters."""
-    way_around: str = "set `weights: hue`, which needs no download but misfiles about one photo in six"
+    way_around: str = (
+        "set `weights: hue`, which needs no download but misfiles about one photo in six"
+    )
 
     @property
     def name(self) -> str:

@@ -1,0 +1,40 @@
+"""What is kept with each verdict, so that it can be made again without the photo."""
+
+from typing import NamedTuple, Self
+
+from sorter.model.labels import Reading
+
+UNKNOWN_ORIGIN = "?"
+
+
+class Evidence(NamedTuple):
+    """As text: `0.2 c 4:0:9712 3:0:9999`, which is the threshold, the origin, and each reading."""
+
+    threshold: float
+    origin: str
+    """An `imaging.screenshots.Origin`."""
+    is_taught: bool
+    """A correction had a say in which looks were taken, or in the verdict."""
+    readings: dict[int, Reading]
+    """Of each look that was taken, in turn. Looks count from the last, as a shortcut may go."""
+
+    @property
+    def last_reading(self) -> Reading:
+        return next(reversed(self.readings.values()))
+
+    def __str__(self) -> str:
+        words = [str(self.threshold), self.origin + "!" * self.is_taught]
+        for look, (nearest, deviation, against) in self.readings.items():
+            shares = [deviation] if against == deviation else [deviation, against]
+            words.append(":".join(map(str, [look, nearest, *(round(it * 1e4) for it in shares)])))
+        return " ".join(words)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Raises ValueError unless `str` wrote it."""
+        threshold, marks, first, *others = text.split()
+        readings = {}
+        for word in (first, *others):
+            look, nearest, deviation, *against = map(int, word.split(":"))
+            readings[look] = Reading(nearest, deviation / 1e4, max([deviation, *against]) / 1e4)
+        return cls(float(threshold), marks[0], marks.endswith("!"), readings)
