@@ -6,6 +6,7 @@ from sorter.imaging.formats import open_photo
 from sorter.imaging.limits import MAX_MEMORY_BYTES, MAX_SECONDS, UnreadableError
 from sorter.imaging.photo import Photo
 from sorter.imaging.pixels import Pixels, averaged, resized, squared
+from sorter.imaging.sameness import same_picture
 from sorter.imaging.wholeness import check_undecoded
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "check_undecoded",
     "open_photo",
     "resized",
+    "same_picture",
     "sidecar_bytes",
     "squared",
     "waits_for_photo",

@@ -28,7 +28,9 @@ class Common(Photo):
         try:
             self._image = image = Image.open(content.stream(), formats=_FORMATS)
         except UnidentifiedImageError:
-            raise UnknownFormatError("not a picture in any format that sorter reads") from None
+            raise UnknownFormatError(
+                "not a picture or video in any format that sorter reads"
+            ) from None
         check_size(*image.size)
         tail = content.tail()
         if image.format == "GIF" and (tail.endswith(bytes(512)) or not tail.endswith(b"\0;")):

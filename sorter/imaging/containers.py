@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from sorter.imaging import boxes, chunks
+from sorter.imaging import boxes, chunks, tiff
 
 _ASF_START = bytes.fromhex("3026b2758e66cf11a6d900aa0062ce6c")
 # HEIF, AVIF and CR3 are made of the same boxes as a video.
@@ -47,12 +47,11 @@ def container_of(head: bytes) -> Container | None:
     for start, container in _STARTS.items():
         if head.startswith(start):
             return container
-    return Container.MPEG_TRANSPORT if packet_bytes(head) else None
+    return Container.MPEG_TRANSPORT if _has_packets(head) else None
 
 
-def packet_bytes(head: bytes) -> int | None:
-    """The size of a transport stream's packets. Camcorders put four bytes before each."""
-    for first, size in ((0, 188), (4, 192)):
-        if head[first::size].startswith(b"G" * _PACKETS_CHECKED) and not head.startswith(b"GIF8"):
-            return size
-    return None
+def _has_packets(head: bytes) -> bool:
+    """Each packet of a transport stream begins with a G. Camcorders put four bytes before it."""
+    if head.startswith((b"GIF8", b"BM", *tiff.STARTS)):  # A flat colour may be all Gs.
+        return False
+    return any(marks.startswith(b"G" * _PACKETS_CHECKED) for marks in (head[::188], head[4::192]))

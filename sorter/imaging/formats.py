@@ -7,6 +7,7 @@ import struct
 from collections.abc import Iterator
 
 from sorter.imaging import chunks, signatures, tiff, webp
+from sorter.imaging.containers import container_of
 from sorter.imaging.content import Content
 from sorter.imaging.disk import DiskFile, opened
 from sorter.imaging.jpeg import Jpeg
@@ -21,14 +22,12 @@ _TIFF_NAME = re.compile(r"\.tiff?$", re.IGNORECASE)
 
 @contextlib.contextmanager
 def open_photo(path: str) -> Iterator[Photo]:
-    """Read a photo. Raises OSError if reading fails, and UnreadableError if the content is bad.
+    """Read a photo or video. Raises OSError if that fails, or UnreadableError for bad content.
 
     Decoders raise nearly anything on bad data, so all that happens inside the `with` counts.
     The file is read as its pixels are asked for, so OSError may come from there too.
     """
     with opened(path) as file, _blaming_the_content():
-        if len(file) > MAX_BYTES:
-            raise UnreadableError(f"{len(file):,} bytes is past the limit of {MAX_BYTES >> 30} GiB")
         photo = _reader(file, path)
         photo.file, photo.name = file, os.path.basename(path)
         yield photo
@@ -47,6 +46,12 @@ def _blaming_the_content() -> Iterator[None]:
         raise UnreadableError(f"the file is damaged or incomplete ({cause})") from error
 
 
+def is_raw(content: Content, path: str) -> bool:
+    """Whether what Pillow would find in the file may be only a preview."""
+    head = content.head()
+    return signatures.is_raw(head) or (head.startswith(tiff.STARTS) and _may_be_raw(content, path))
+
+
 def _may_be_raw(content: Content, path: str) -> bool:
     head = content.head()
     if signatures.is_raw(head):
@@ -55,7 +60,7 @@ def _may_be_raw(content: Content, path: str) -> bool:
         # LibRaw knows a RAW with no header by its size alone, which a damaged picture or
         # unwritten space may happen to have.
         kind = kind_of(os.path.basename(path))
-        return (not kind or kind >= Kind.RAW) and not head.startswith(HOLE)
+        return kind in (None, Kind.RAW) and not head.startswith(HOLE)
     # LibRaw takes some scans for RAWs.
     if not _TIFF_NAME.search(path) or signatures.is_cr2(head):
         return True
@@ -69,6 +74,12 @@ def _reader(file: DiskFile, path: str) -> Photo:
     """Each decoder is imported on first need: most archives are JPEG throughout."""
     if not (head := file.head()):
         raise UnreadableError(EMPTY)
+    if container := container_of(head):
+        from sorter.imaging.video import Video
+
+        return Video(file, container)  # Of any size, as little of it is read.
+    if len(file) > MAX_BYTES:
+        raise UnreadableError(f"{len(file):,} bytes is past the limit of {MAX_BYTES >> 30} GiB")
     if head.startswith(chunks.JPEG_START):
         return Jpeg(file)
     if is_cut_short(file):

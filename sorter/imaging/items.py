@@ -79,6 +79,10 @@ class Items:
         tiles = dict(self._references(b"dimg"))
         return items.union(*(tiles.get(item, ()) for item in items))
 
+    def count_auxiliaries(self) -> int:
+        """How many depth maps, gain maps and transparency masks there are."""
+        return len(list(self._references(b"auxl")))
+
     def _primary(self) -> int:
         return self._read(4 if self._enter(self._tables[b"pitm"]) else 2)
 

@@ -8,6 +8,7 @@ import numpy as np
 from pillow_jxl import Decoder
 
 from sorter.imaging.boxes import boxes
+from sorter.imaging.capture import Capture, read_capture
 from sorter.imaging.content import Content
 from sorter.imaging.jpeg import Jpeg
 from sorter.imaging.limits import HOLE, check_size
@@ -30,6 +31,14 @@ class JpegXl(Photo):
     @functools.cached_property
     def _unpacked(self) -> Jpeg:
         return Jpeg(Content.of(bytes(self._decoded)))
+
+    @property
+    def capture(self) -> Capture:
+        """A packed JPEG has its metadata compressed, and only the decoder can unpack that."""
+        own = super().capture
+        if own.taken_at or not self._is_jpeg:
+            return own
+        return read_capture(io.BytesIO(self._decoded))
 
     def picture(self, side: int) -> Pixels:
         if self._is_jpeg:  # Only unpacked. Other pictures come decoded, and upright.

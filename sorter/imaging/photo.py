@@ -25,6 +25,10 @@ class Photo(ABC):
     def picture(self, side: int) -> Pixels:
         """The real picture, upright, reduced cheaply but to no less than `side` a side."""
 
+    def frames(self) -> list["Photo"]:
+        """What there is to judge: the picture itself, or a few frames from across a video."""
+        return [self]
+
     def thumbnail(self, side: int) -> Pixels | None:
         """A cheap stand-in for the picture, upright and at least `side` a side, if there is one.
 

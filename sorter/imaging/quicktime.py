@@ -37,6 +37,19 @@ def sample_descriptions(file: Seekable, movie: Box) -> Iterator[bytes]:
         yield content(file, descend(file, track, b"mdia", b"minf", b"stbl", b"stsd"))
 
 
+def refers_to_other_files(file: Seekable, movie: Box) -> bool:
+    """Whether it is a reference movie, whose tracks have their data elsewhere."""
+    tables = (descend(file, it, b"mdia", b"minf", b"dinf", b"dref") for it in tracks(file, movie))
+    places = [
+        content(file, place)
+        for table in filter(None, tables)
+        for place in boxes(file, table.start + 8, table.end)
+    ]
+    # The lowest flag says that the data is in this file. Some writers just leave the name out.
+    is_elsewhere = [len(place) > 5 and not place[3] & 1 for place in places]
+    return bool(find(file, b"rmra", movie) or (places and all(is_elsewhere)))
+
+
 def user_text(file: Seekable, movie: Box, kind: bytes) -> bytes:
     """A text such as ©day, or nothing. MOV keeps it in the user data, and MP4 in a list there."""
     if text := content(file, descend(file, movie, b"udta", kind)):

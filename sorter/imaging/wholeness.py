@@ -3,7 +3,8 @@
 import contextlib
 import struct
 
-from sorter.imaging import boxes, chunks, signatures, tiff
+from sorter.imaging import boxes, chunks, signatures, tiff, video_wholeness
+from sorter.imaging.containers import container_of
 from sorter.imaging.content import Content
 from sorter.imaging.disk import opened
 from sorter.imaging.files import Seekable, read_at
@@ -25,7 +26,9 @@ def check_undecoded(path: str) -> bool:
             raise UnreadableError(EMPTY)
         cut_short = False
         maybe_unfinished = head.startswith(bytes(16)) or file.ends_in_hole()
-        if head[4:8] in boxes.FIRST_KINDS:
+        if container := container_of(head):
+            maybe_unfinished = video_wholeness.check(file, container)
+        elif head[4:8] in boxes.FIRST_KINDS:
             cut_short, maybe_unfinished = (
                 _are_boxes_cut_short(file),
                 boxes.video_looks_unfinished(file),

@@ -127,7 +127,7 @@ def _without_marks(stem: str) -> tuple[str, bool]:
 
 
 def closeness(name: Name, shot: Sequence[Name]) -> int:
-    """How surely `name` belongs with a shot, whose photo comes first. 0 if it does not."""
+    """How surely `name` belongs with a shot, whose judged file comes first. 0 if not."""
     photo = shot[0]
     if name.key == photo.key:
         by_key = 5
@@ -149,8 +149,12 @@ def _keys(shot: Sequence[Name]) -> set[str]:
 def _has_place(name: Name, shot: Sequence[Name]) -> bool:
     if name.owner:
         return any(is_owner(member, name) for member in shot)
+    if name.extension.lower() in rules.VIDEO_SIDECARS:
+        return any(member.kind is Kind.VIDEO for member in shot)
+    if shot[0].kind is Kind.VIDEO:
+        return _follows_video(name, shot)
     if name.kind is Kind.VIDEO:
-        return shot[0].kind <= Kind.HEIF
+        return shot[0].kind <= Kind.HEIF and name.extension.lower() in rules.MOTION_VIDEOS
     if not name.is_original:
         return True
     # A RAW pairs with one JPEG or HEIF, in either order. a.jpg and a.png are two photos.
@@ -162,10 +166,18 @@ def _has_place(name: Name, shot: Sequence[Name]) -> bool:
     )
 
 
+def _follows_video(name: Name, shot: Sequence[Name]) -> bool:
+    """A still never does. a.mp4 and a.mov are two videos, but an edit goes with its original."""
+    if name.kind is not Kind.VIDEO:
+        return name.kind is Kind.SIDECAR
+    has_original = any(it.kind is Kind.VIDEO and not it.is_variant for it in shot)
+    return name.can_lead and (name.is_variant or not has_original)
+
+
 def is_owner(file: Name, sidecar: Name) -> bool:
     """Whether a file is of the type that a sidecar describes."""
     if file.kind is not Kind.SIDECAR and file.second_key == sidecar.second_key != "":
         return True  # Takeout's cut can leave .jpe of .jpeg, which reads as another type.
     if sidecar.owner:
         return file.extension.lower() == sidecar.owner.lower()
-    return file.is_photo
+    return file.can_lead

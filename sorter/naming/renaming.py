@@ -27,7 +27,7 @@ def renamed(companion: str, old_photo: str, new_photo: str) -> str:
     stem = new_photo.rpartition(".")[0]
     if name.kind is Kind.SIDECAR and (name.owner or name.extension.lower() == "json"):
         stem += f".{name.owner or new.extension}"
-    elif name.is_photo and name.is_variant:
+    elif name.is_variant and name.can_lead and name.is_photo == new.is_photo:
         stem += "-edited"
     return f"{stem}.{name.extension}"
 

@@ -16,6 +16,11 @@ class Kind(IntEnum):
     SIDECAR = 6
 
 
+MOTION_VIDEOS = ("mov", "mp4", "mp", "mp~2", "mp~3")
+"""The videos that may be part of a photo. Takeout splits a Pixel's into a.MP.jpg and a.MP."""
+VIDEO_SIDECARS = ("lrv", "lrf", "srt")
+"""GoPro's and DJI's small copies, and subtitles or a flight log. They follow only a video."""
+
 _EXTENSIONS = {
     Kind.JPEG: "jpg jpeg jpe jfif mpo",
     Kind.HEIF: "heic heif hif",
@@ -23,11 +28,13 @@ _EXTENSIONS = {
     Kind.RAW: "3fr ari arq arw bay bmq cap cr2 cr3 crw cs1 dc2 dcr dcs dng drf erf fff gpr ia iiq"
     " k25 kc2 kdc mdc mef mfw mos mrw nef nrw orf ori pef ptx pxn qtk raf raw rdc rw2 rwl sr2 srf"
     " srw sti x3f",
-    # Takeout splits a Pixel's motion photo into PXL_1.MP.jpg and the video PXL_1.MP.
-    Kind.VIDEO: "mov mp4 mp mp~2 mp~3",
+    # Not ts or mod, which are more often source code, nor vob, which is one part of a DVD.
+    Kind.VIDEO: " ".join(MOTION_VIDEOS) + " m4v qt 3gp 3g2 avi mkv webm mts m2ts m2t mpg mpeg wmv"
+    " asf flv",
     # Most editors; Apple; Takeout; RawTherapee; ART; DxO; ON1; Adobe's masks; Nikon NX Studio;
     # Canon DPP, twice; a camera's thumbnail; a voice memo.
-    Kind.SIDECAR: "xmp aae json pp3 arp dop on1 acr nksc dr4 vrd thm wav",
+    Kind.SIDECAR: "xmp aae json pp3 arp dop on1 acr nksc dr4 vrd thm wav "
+    + " ".join(VIDEO_SIDECARS),
 }
 KINDS = {name: kind for kind, names in _EXTENSIONS.items() for name in names.split()}
 
@@ -35,7 +42,7 @@ UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 MOTION_HALF = rf"(?:\.mp(?:~\d)?|(?:\.mp|_hevc|^{UUID}_3|^mvimg_.*)(?:\(\d+\))?\.\w+)\Z"
 """The names that Google, icloudpd and Apple Photos give only to the video of a moving photo."""
 
-RECORDINGS = ("thm", "wav")
+RECORDINGS = ("thm", "wav", *VIDEO_SIDECARS)
 """The sidecars that a camera records once. The others are rewritten at every edit."""
 
 TAKEOUT_JSON_LENGTH = 46

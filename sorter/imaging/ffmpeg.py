@@ -1,0 +1,66 @@
+"""OpenCV's FFmpeg, confined to the bytes that it is handed.
+
+Given a path, FFmpeg would follow a playlist to other files and addresses, and would take some
+names for patterns or protocols. So it gets a stream with no name, one format, and no protocol.
+"""
+
+import contextlib
+import io
+import os
+from collections.abc import Iterator
+
+import cv2
+
+from sorter.imaging.content import Content
+
+_OPTIONS = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
+_QUIET = "-8"
+_MAX_READ_BYTES = 96 << 20
+"""To seek in a video that has no index, FFmpeg would read all that lies before."""
+# FFmpeg decodes a trial frame as it opens a file, which in these formats can be saved.
+_INDEXED, _BARE = ("mov", "matroska"), ("h264", "hevc", "ivf")
+
+
+@contextlib.contextmanager
+def opened(content: Content, format: str, *, decodes: bool = True) -> Iterator[cv2.VideoCapture]:
+    """A reader of frames, or else of coded packets. It reads nothing if the content is bad."""
+    options = {"input_format": format, "format_whitelist": format, "protocol_whitelist": "none"}
+    if format in (_BARE if decodes else _INDEXED):
+        options |= {"probesize": "32", "codec_whitelist": "none"}
+    # OpenCV takes these settings only from the environment.
+    os.environ[_OPTIONS] = "|".join(f"{key};{value}" for key, value in options.items())
+    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = _QUIET
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    settings = [cv2.CAP_PROP_N_THREADS, 1] if decodes else [cv2.CAP_PROP_FORMAT, -1]
+    stream = _Stream(content)
+    try:
+        reader = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, settings)  # type: ignore[call-overload]
+    finally:
+        del os.environ[_OPTIONS]
+    try:
+        reader.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)  # A frame is quicker to turn once it is small.
+        yield reader
+    finally:
+        reader.release()
+    if stream.failure:
+        raise stream.failure
+
+
+class _Stream(io.BufferedIOBase):
+    """An exception must not pass through FFmpeg, so to it a failed read is the end of the file."""
+
+    def __init__(self, content: Content) -> None:
+        self._content = content.part(0, len(content))
+        self._bytes_left = _MAX_READ_BYTES
+        self.failure: Exception | None = None
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        try:
+            data = self._content.read(min(size or 0, self._bytes_left))
+        except Exception as error:
+            self.failure, self._bytes_left, data = error, 0, b""
+        self._bytes_left -= len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        return self._content.seek(offset, whence) if whence <= os.SEEK_END else -1
