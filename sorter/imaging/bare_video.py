@@ -12,6 +12,8 @@ _UNIT_START = b"\0\0\1"
 # The units of H.264 and HEVC that describe the frames, by their first byte.
 _SEQUENCE = {"h264": b"\x27\x47\x67", "hevc": b"\x42"}
 _PARAMETERS = {"h264": b"\x27\x47\x67\x28\x48\x68", "hevc": b"\x40\x42\x44"}
+# Those that may name an HDR curve once more: supplemental information, and Dolby Vision's.
+_HINTS = {"h264": (b"\x06\x93",), "hevc": (b"\x4e", b"\x7c")}
 
 
 def _any_byte(*values: int) -> str:
@@ -63,4 +65,7 @@ class BareVideo:
         data = b"".join([self._parameters, *packets])
         for wide, plain in self._swaps.items():
             data = data.replace(wide, plain)
+        if self._swaps:
+            units = data.split(_UNIT_START)
+            data = _UNIT_START.join(it for it in units if not it.startswith(_HINTS[self._codec]))
         return data

@@ -8,6 +8,7 @@ import contextlib
 import io
 import os
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 
 import cv2
 
@@ -15,23 +16,42 @@ from sorter.imaging.content import Content
 
 _OPTIONS = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
 _QUIET = "-8"
+_ONE_THREAD = [cv2.CAP_PROP_N_THREADS, 1]
 _MAX_READ_BYTES = 96 << 20
 """To seek in a video that has no index, FFmpeg would read all that lies before."""
 # FFmpeg decodes a trial frame as it opens a file, which in these formats can be saved.
 _INDEXED, _BARE = ("mov", "matroska"), ("h264", "hevc", "ivf")
 
 
+def frames(content: Content, format: str) -> AbstractContextManager[cv2.VideoCapture]:
+    """A reader of decoded frames, not yet upright. It reads nothing if the content is bad."""
+    return _opened(content, format, _ONE_THREAD, needs_trial=format not in _BARE)
+
+
+def packets(content: Content, format: str) -> AbstractContextManager[cv2.VideoCapture]:
+    """The same for coded frames."""
+    return _opened(content, format, [cv2.CAP_PROP_FORMAT, -1], needs_trial=format not in _INDEXED)
+
+
+def rotation(content: Content, format: str) -> int:
+    """How many degrees clockwise a player turns the frames. A reader of packets does not say."""
+    if format not in _INDEXED:
+        return 0
+    with _opened(content, format, _ONE_THREAD, needs_trial=False) as reader:
+        return round(reader.get(cv2.CAP_PROP_ORIENTATION_META)) % 360
+
+
 @contextlib.contextmanager
-def opened(content: Content, format: str, *, decodes: bool = True) -> Iterator[cv2.VideoCapture]:
-    """A reader of frames, or else of coded packets. It reads nothing if the content is bad."""
+def _opened(
+    content: Content, format: str, settings: list[int], needs_trial: bool
+) -> Iterator[cv2.VideoCapture]:
     options = {"input_format": format, "format_whitelist": format, "protocol_whitelist": "none"}
-    if format in (_BARE if decodes else _INDEXED):
+    if not needs_trial:
         options |= {"probesize": "32", "codec_whitelist": "none"}
     # OpenCV takes these settings only from the environment.
     os.environ[_OPTIONS] = "|".join(f"{key};{value}" for key, value in options.items())
     os.environ["OPENCV_FFMPEG_LOGLEVEL"] = _QUIET
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    settings = [cv2.CAP_PROP_N_THREADS, 1] if decodes else [cv2.CAP_PROP_FORMAT, -1]
+    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4.11 has it at the top.
     stream = _Stream(content)
     try:
         reader = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, settings)  # type: ignore[call-overload]

@@ -2,19 +2,21 @@
 
 import io
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
 import pillow_heif
 import rawpy
 from PIL import Image, ImageSequence
+from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 
-from sorter.imaging import chunks, exif, signatures
+from sorter.imaging import chunks, exif, jpeg_resaves, resaves, signatures
 from sorter.imaging.content import Content
 from sorter.imaging.limits import check_size
 from sorter.imaging.pixels import Pixels, upright
-from sorter.imaging.resaves import is_resave
+
+Image.MAX_IMAGE_PIXELS = None  # `check_size` has our limit.
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "AVIF", "TIFF")
 _PNG_DEPTH_OFFSET, _TIFF_DEPTH = 24, 258
@@ -25,7 +27,7 @@ class _Frame(NamedTuple):
     samples: Pixels
     """RGB and then alpha, if any of it is transparent. Deep samples are kept as they are."""
     is_lossy: bool = False
-    jpeg_table: list[int] | None = None
+    jpeg: jpeg_resaves.Settings | None = None
     depth: int = 8
 
 
@@ -58,11 +60,12 @@ def _is_same_frame(one: _Frame, other: _Frame) -> bool:
         return False
     if np.array_equal(one.samples, other.samples):
         return True
-    if not (one.is_lossy and other.is_lossy):
-        return False
-    tables = [one.jpeg_table, other.jpeg_table] if one.jpeg_table and other.jpeg_table else []
     has_same_alpha = np.array_equal(one.samples[..., 3:], other.samples[..., 3:])
-    return has_same_alpha and is_resave(one.samples[..., :3], other.samples[..., :3], tables)
+    if not (one.is_lossy and other.is_lossy and has_same_alpha):
+        return False
+    if one.jpeg and other.jpeg:
+        return jpeg_resaves.is_resave(one.samples, other.samples, (one.jpeg, other.jpeg))
+    return resaves.is_resave(one.samples[..., :3], other.samples[..., :3])
 
 
 def _frames(file: Content) -> Iterator[_Frame]:
@@ -70,11 +73,14 @@ def _frames(file: Content) -> Iterator[_Frame]:
     if data[4:8] == b"ftyp" and not signatures.is_avif(data):
         for picture in pillow_heif.open_heif(data):
             check_size(*picture.size)
-            yield _Frame(_samples(picture.to_pillow()), True, depth=picture.info["bit_depth"])
+            yield _Frame(
+                _samples(picture.to_pillow()), True, depth=cast(int, picture.info["bit_depth"])
+            )
         return
     image = Image.open(io.BytesIO(data), formats=_FORMATS)
-    if data.startswith(chunks.JPEG_START):  # The pictures that follow it count as extras.
-        yield _Frame(_samples(image), True, getattr(image, "quantization", {}).get(0))
+    if isinstance(image, JpegImageFile):  # The pictures that follow it count as extras.
+        settings = jpeg_resaves.Settings(image.quantization, get_sampling(image))
+        yield _Frame(_samples(image), True, settings)
         return
     is_lossy = image.format == "AVIF" or (image.format == "WEBP" and _is_lossy_webp(file))
     for frame in ImageSequence.Iterator(image):

@@ -25,13 +25,13 @@ _PLAYED_PIXELS = 80_000_000
 _MAX_PACKETS_TO_A_KEYFRAME = 300
 _LEAST_CONTRAST = 8
 _ORIENTATIONS = {90: 6, 180: 3, 270: 8}
-# Meant for linear light, but near enough without.
+_GAMMA = 2.2
 _FROM_BT_2020 = np.array([[1.66, -0.59, -0.07], [-0.12, 1.13, -0.01], [-0.02, -0.10, 1.12]])
 
 
 def pick_frames(content: Content, container: Container, count: int) -> list[Pixels]:
     """One to `count` upright frames, the middle one first. Only a blank video gives a blank one."""
-    with ffmpeg.opened(content, container.value, decodes=False) as packets:
+    with ffmpeg.packets(content, container.value) as packets:
         if not packets.isOpened():
             raise UnreadableError("it has no video to judge: it is only sound, or is damaged")
         video = _Video(content, container, packets)
@@ -68,8 +68,7 @@ class _Video:
         self._height = int(packets.get(cv2.CAP_PROP_FRAME_HEIGHT))
         check_size(self._width, self._height)
         self._affordable = max(1, _PLAYED_PIXELS // max(1, self._width * self._height))
-        degrees = round(packets.get(cv2.CAP_PROP_ORIENTATION_META)) % 360
-        self._orientation = _ORIENTATIONS.get(degrees, 1)
+        self._orientation = _ORIENTATIONS.get(ffmpeg.rotation(content, self._format), 1)
 
     def ways(self) -> Iterator[_Way]:
         """Ways to get frames, the best first. None does its work until it is asked for a frame."""
@@ -100,20 +99,20 @@ class _Video:
 
     def _decoded(self, bare: BareVideo, keyframes: list[bytes]) -> _Way:
         for keyframe in keyframes:
-            with ffmpeg.opened(Content.of(bare.file_of([keyframe])), bare.format) as reader:
+            with ffmpeg.frames(Content.of(bare.file_of([keyframe])), bare.format) as reader:
                 if reader.grab():
                     yield from self._retrieved(reader, bare.is_bt_2020)
 
     def _sought(self) -> _Way:
         """The older codecs are quick enough for OpenCV's own seek."""
-        with ffmpeg.opened(self._content, self._format) as reader:
+        with ffmpeg.frames(self._content, self._format) as reader:
             for number in dict.fromkeys(int(place * self._count) for place in _PLACES):
                 reader.set(cv2.CAP_PROP_POS_FRAMES, number)
                 if reader.grab():
                     yield from self._retrieved(reader)
 
     def _played_bare(self, bare: BareVideo) -> _Way:
-        with ffmpeg.opened(self._content, self._format, decodes=False) as packets:
+        with ffmpeg.packets(self._content, self._format) as packets:
             start = bare.file_of(list(islice(_read(packets), self._affordable)))
         yield from self._played(Content.of(start), bare.format, bare.is_bt_2020)
 
@@ -123,7 +122,7 @@ class _Video:
         count = min(self._count or self._affordable, self._affordable)
         wanted = dict.fromkeys(int(place * count) for place in _PLACES)
         frames: dict[int, list[Pixels]] = {}
-        with ffmpeg.opened(content, format) as reader:
+        with ffmpeg.frames(content, format) as reader:
             for number in range(max(wanted) + 1):
                 if not reader.grab():
                     break
@@ -142,13 +141,19 @@ class _Video:
             small = averaged(np.asarray(frame, np.uint8), width // factor, height // factor)
             picture = cv2.cvtColor(small, cv2.COLOR_BGR2RGB)
             if is_bt_2020:
-                picture = cv2.transform(picture, _FROM_BT_2020)
+                picture = _from_bt_2020(np.asarray(picture))
             yield upright(np.asarray(picture, np.uint8), self._orientation)
 
 
 def _read(packets: cv2.VideoCapture) -> Iterator[bytes]:
     while (packet := packets.read()[1]) is not None:
         yield packet.tobytes()
+
+
+def _from_bt_2020(picture: Pixels) -> Pixels:
+    """The usual primaries. HDR's curve is taken for an ordinary one, which is near enough."""
+    light = cv2.transform((picture / np.float32(255)) ** _GAMMA, _FROM_BT_2020)
+    return np.asarray((255 * light.clip(0, 1) ** (1 / _GAMMA)).round(), np.uint8)
 
 
 def _is_blank(frame: Pixels) -> bool:

@@ -17,6 +17,7 @@ _JXL_PICTURE_BOXES = (b"jxlc", b"jxlp")
 _UNKNOWN_WAV_SIZES = (0, 0x7FFFFFFF, 0xFFFFFFFF)
 _PANASONIC_STRIP = (0x118, 279)
 _MAX_PADDING_BYTES = 4096
+_CRW_FOOTER_BYTES = 64
 
 
 def check_undecoded(path: str) -> bool:
@@ -127,7 +128,9 @@ def _ends_in_crw_directory(content: Content) -> bool:
     except struct.error:
         return False
     spare_bytes: int = len(content) - (header_size + offset + 2 + 10 * count + 4)
-    return offset > 0 and 0 <= spare_bytes < 16
+    # Canon's editor and exiftool put a trailer after the entries, and repeat the offset.
+    has_trailer = content[-_CRW_FOOTER_BYTES:].startswith(b"CANON OPTIONAL DATA")
+    return offset > 0 and spare_bytes >= 0 and (spare_bytes < 16 or has_trailer)
 
 
 def _check_wav(file: Seekable, size: int) -> bool:
