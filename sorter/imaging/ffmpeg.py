@@ -51,7 +51,7 @@ def _opened(
     # OpenCV takes these settings only from the environment.
     os.environ[_OPTIONS] = "|".join(f"{key};{value}" for key, value in options.items())
     os.environ["OPENCV_FFMPEG_LOGLEVEL"] = _QUIET
-    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4.11 has it at the top.
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     stream = _Stream(content)
     try:
         reader = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, settings)  # type: ignore[call-overload]
