@@ -8,6 +8,8 @@ import click
 from sorter.cli.common import BAD_CONFIG, SOME_FAILED, complain, config_option, read_config, say
 
 _MAX_SHOWN = 20
+_UNCHECKED = {"only": (), "exclude": ()}
+"""Left out after a mistake, so that the folders can still be checked."""
 
 
 @click.command()
@@ -20,7 +22,7 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
     from sorter.model.errors import ModelError
     from sorter.model.loading import load_model
     from sorter.sorting.check import forecast, open_for_checking, problems
-    from sorter.sorting.places import Places, require_apart
+    from sorter.sorting.places import Places, require_usable
 
     config = read_config(config_path)
     if forget_mounts:
@@ -29,11 +31,11 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
     labels: tuple[str, ...] = ()
     try:
         labels = load_model(config).labels
-        require_apart(config, labels)
+        require_usable(config, labels)
     except (ConfigError, ModelError) as error:
         found.append(error)
     journal, damage = open_for_checking(config)
-    places = Places(config, labels, journal)
+    places = Places(config if not found else config.model_copy(update=_UNCHECKED), labels, journal)
     found += problems(config, places, journal)
     for problem in {str(problem): problem for problem in found}.values():
         complain(problem)
@@ -48,6 +50,10 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
     say(f"threshold    {config.threshold:g}")
     actions = " or ".join(dict.fromkeys(map(places.actions.out_of, places.incoming.roots)))
     say(f"action       {actions}, after {config.settle_seconds:g} s of quiet")
+    say(f"layout       {config.layout}")
+    for key, values in (("only", places.only), ("exclude", config.exclude)):
+        if values:
+            say(f"{key:13}{', '.join(values)}")
     say(f"state        {config.state}")
     ahead = forecast(config, places, journal)
     for surprise in (*damage, *sorted(ahead.surprises)):

@@ -7,11 +7,12 @@ from sorter.cli.common import cause_of, warn
 
 def labelled_photos(folder: str) -> dict[str, list[str]]:
     """The photos under each subfolder that has any."""
-    from sorter.intake.scanner import is_skipped, photos_in
+    from sorter.intake.exclusions import why_name
+    from sorter.intake.scanner import photos_in
 
     found: dict[str, list[str]] = {}
     for label in sorted(os.listdir(folder)):
-        if os.path.isdir(top := os.path.join(folder, label)) and not is_skipped(label):
+        if os.path.isdir(top := os.path.join(folder, label)) and not why_name(label):
             for photo in photos_in(top):
                 if isinstance(photo, OSError):
                     skipping(photo.filename, photo)

@@ -17,9 +17,11 @@ _HEADINGS = {
     "undone": "put back by undo",
     "orphan": "without a photo to follow",
     "copied": "filed, and left as originals",
+    "tagged": "tagged",
+    "judged": "judged, and left in place",
     "other": "other",
 }
-_SHOWN = {"failed": 20, "copied": 0}
+_SHOWN = {"failed": 20, "copied": 0, "tagged": 0, "judged": 0}
 
 
 def _when(seconds: float) -> str:

@@ -26,7 +26,9 @@ def learn(reset: bool, config_path: Path | None) -> None:
     for (old, new), number in changes.items():
         say(f"{number:9,} {old} -> {new}")
     if learned.new:
-        say("Photos like these will follow from now on. Those already filed stay where they are.")
+        say("Photos like these will follow from now on.")
+    if learned.new or learned.withdrawn:
+        say("`sorter resort` applies this to the photos that are already filed.")
     for path, cause in learned.unreadable.items():
         warn(f"Skipped {path}: {cause}")
     if learned.unreadable:

@@ -3,15 +3,23 @@
 import re
 import sys
 import time
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from sorter.cli.common import SOME_FAILED, config_option, read_config, say
+from sorter.cli.common import SOME_FAILED, UserPath, config_option, dry_run_option, read_config, say
+from sorter.cli.plans import show_plan
 from sorter.system.errors import describe
+from sorter.system.paths import real_place
 from sorter.text import counted
 
+if TYPE_CHECKING:
+    from sorter.journal.plans import Batch, Move
+
+_DONE = {"sort": "sorted", "follow": "completed", "correct": "corrected", "resort": "re-sorted"}
 _UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 _AMOUNT = r"(\d+(?:\.\d+)?)\s*([a-z]+)\s*"
 
@@ -34,11 +42,19 @@ def parse_when(text: str) -> float:
 
 
 @click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=UserPath())
 @click.option("--since", metavar="WHEN", help="2027-01-31, '2027-01-31 14:00', today, 90m, 2h, 3d.")
-@click.option("-n", "--dry-run", is_flag=True, help="Print the plan, and change nothing.")
+@click.option("--list", "lists", is_flag=True, help="Show the batches that can be undone.")
+@dry_run_option
 @config_option
-def undo(since: str | None, dry_run: bool, config_path: Path | None) -> None:
-    """Put the last batch back where it came from."""
+def undo(
+    paths: tuple[str, ...], since: str | None, lists: bool, dry_run: bool, config_path: Path | None
+) -> None:
+    """Put the last batch back where it came from.
+
+    With PATH, only those photos, or those in that folder, go back, each by its own last batch.
+    Name a photo by where it is now, or by where it came from.
+    """
     from sorter.filing import undo as undoing
     from sorter.filing.filer import Filer
     from sorter.journal.journal import Journal
@@ -48,24 +64,53 @@ def undo(since: str | None, dry_run: bool, config_path: Path | None) -> None:
     except ValueError:
         hint = "is neither a date like 2027-01-31 nor a duration like 90m, 2h or 3d"
         raise click.BadParameter(f"{since!r} {hint}", param_hint="--since") from None
-    journal = Journal(read_config(config_path).state, writable=not dry_run)
+    if lists and paths:
+        raise click.UsageError("--list takes no PATH.")
+    journal = Journal(read_config(config_path).state, writable=not (dry_run or lists))
+    if lists:
+        _list([it for it in journal.batches.summaries() if it.ended_at >= (start or 0)])
+        return
+    by_path = {path: journal.shots.numbers_at(real_place(path)) for path in paths}
+    unknown = [path for path, numbers in by_path.items() if not numbers]
+    for path in unknown:
+        say(f"Skipped {path}: sorter has filed nothing there, or from there")
+    shots = sorted({number for numbers in by_path.values() for number in numbers})
+    choice = undoing.Choice(start, shots if paths else None)
     if dry_run:
-        moves = undoing.plan_undo(journal, undoing.chosen(journal, start))
+        moves = undoing.plan_undo(journal, undoing.chosen(journal, choice))
     else:
-        moves = undoing.undo_latest(Filer(journal), start)
+        moves = undoing.undo_chosen(Filer(journal), choice)
+    if _report(moves, dry_run) or unknown:
+        sys.exit(SOME_FAILED)
+
+
+def _report(moves: Iterable["Move"], dry_run: bool) -> int:
+    """Returns how many photos were skipped."""
     restored = skipped = 0
     for move in moves:
         if move.error:
             say(f"Skipped {move.failed_at}: {describe(move.error)}")
             skipped += 1
-            continue
-        restored += len(move.steps)
-        for step in move.steps if dry_run else ():
-            say(f"{step.source} -> {step.target}")
-    if not restored and not skipped:
-        say("Nothing to undo.")
-        return
+        elif move.changes:
+            restored += len(move.changes)
+            if dry_run:
+                show_plan(move)
     summary = f"{'Would put' if dry_run else 'Put'} back {counted(restored, 'file')}"
-    say(f"{summary}; skipped {counted(skipped, 'photo')}." if skipped else f"{summary}.")
     if skipped:
-        sys.exit(SOME_FAILED)
+        say(f"{summary}; skipped {counted(skipped, 'photo')}.")
+    else:
+        say(f"{summary}." if restored else "Nothing to undo.")
+    return skipped
+
+
+def _list(batches: list["Batch"]) -> None:
+    say(
+        "Latest first. `sorter undo` takes them back in this order."
+        if batches
+        else "Nothing to undo."
+    )
+    for batch in batches:
+        what = f"{_DONE[batch.purpose]} {counted(batch.photos, 'photo')}"
+        remark = "; skipped by an earlier undo" if batch.is_skipped else ""
+        when = f"{datetime.fromtimestamp(batch.ended_at):%Y-%m-%d %H:%M:%S}"
+        say(f"{when}  {what} ({counted(batch.files, 'file')}), last {batch.example}{remark}")

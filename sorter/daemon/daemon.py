@@ -13,6 +13,7 @@ from sorter.config import Config, ConfigError, load_config
 from sorter.daemon.notify import Notifier
 from sorter.daemon.reload import Loading
 from sorter.daemon.running import Running
+from sorter.filing.background import Background
 from sorter.filing.filer import Filer
 from sorter.journal.journal import Journal
 from sorter.model.classifier import Model
@@ -43,7 +44,7 @@ class State(Enum):
 
 
 class _Abandon(BaseException):
-    """Breaks off a long copy in order to stop. The next start finishes the move."""
+    """Breaks off a round of copies in order to stop. The next start finishes the move."""
 
 
 def _pause_instead_of_waiting(cause: str) -> NoReturn:
@@ -59,7 +60,8 @@ class Daemon:
         journal = Journal(
             folder, on_damage=self._report.journal_damaged, on_wait=_pause_instead_of_waiting
         )
-        self._filer = Filer(journal, self._pulse)
+        self._background = Background(folder)
+        self._filer = Filer(journal, self._pulse, self._background)
         self._state = State.STARTING
         self._running: Running | None = None
         self._trouble = self._refusal = ""
@@ -69,7 +71,7 @@ class Daemon:
         self._stop_by: float | None = None
         self._hung_up = False
         self._last_filed = 0, time.monotonic()
-        """How many files had been filed, and when that last changed."""
+        """How many moves had been made, and when that last changed."""
         self._warned: set[str] = set()
         """What the watchers have warned of, so that a reload does not repeat it."""
         self._announced: dict[str, object] = {}
@@ -94,6 +96,7 @@ class Daemon:
             self._notifier.send("STOPPING=1")
             if self._running:
                 self._running.close()
+            self._background.stop()
             self._filer.journal.close()
         log.info("stopped")
 
@@ -150,8 +153,8 @@ class Daemon:
 
     def _end_batch_if_quiet(self) -> None:
         count, at = self._last_filed
-        if self._report.actions.total() != count:
-            self._last_filed = self._report.actions.total(), time.monotonic()
+        if self._report.moves != count:
+            self._last_filed = self._report.moves, time.monotonic()
         elif time.monotonic() > at + _BATCH_GAP_SECONDS:
             self._filer.batch = None
 
@@ -194,6 +197,8 @@ class Daemon:
             threshold=config.threshold,
             action=config.action or "move, but copy out of synced or catalogued folders",
         )
+        if old and old.outlook != self._running.outlook and self._running.places.counts:
+            log.info("`sorter resort` applies this change to the photos that are already filed")
         for folder in self._running.places.incoming.roots:
             log.info("drop photos into", folder=folder)
             if keeper := self._running.places.actions.keeper_of(folder):

@@ -9,7 +9,7 @@ from pathlib import Path
 from sorter.config import Config, load_config, user_config_path
 from sorter.model.classifier import Model
 from sorter.sorting.model import current_model
-from sorter.sorting.places import require_apart
+from sorter.sorting.places import require_usable
 from sorter.system.signature import Signature, is_open_for_writing
 
 
@@ -54,7 +54,7 @@ class Loading:
             if running and config.state != running.state:
                 raise config.error("state", "changing it takes a restart")
             model = current_model(config, writable=True, reading=self._reading)
-            require_apart(config, model.labels)
+            require_usable(config, model.labels)
         except Exception as error:
             if running:  # It stays in force, so mend its cache if that is what has gone wrong.
                 with contextlib.suppress(Exception):

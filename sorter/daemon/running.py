@@ -41,6 +41,11 @@ class Running:
         self._watcher = Watcher(self.places.incoming.roots, wake, self._warned)
 
     @property
+    def outlook(self) -> tuple[object, ...]:
+        """All that decides where a photo is filed."""
+        return self._model.identity, self.config.threshold, self.config.layout, self.places.only
+
+    @property
     def has_proved_model(self) -> bool:
         """Whether the workers have judged a photo, or there is none to judge."""
         return self._analyser.has_judged or self.pipeline.is_idle

@@ -2,20 +2,26 @@
 
 import errno
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from sorter.filing.applier import Applier
+from sorter.filing.archives import archives_in
 from sorter.filing.beside import companions_now, standing
 from sorter.filing.drags import Drags
 from sorter.filing.filer import MAX_MOVES, Filer
-from sorter.filing.layout import Layout
-from sorter.filing.plan import place_beside
-from sorter.filing.shot import Shot
-from sorter.journal.records import FiledFile, FiledShot, Move, Purpose
+from sorter.filing.layout import Archive
+from sorter.filing.plan import Planner, place_beside
+from sorter.filing.refile import Refiler, is_placed_by_hand
+from sorter.filing.returning import carrying
+from sorter.filing.shot import Drag, Filed
+from sorter.journal.journal import Journal
+from sorter.journal.plans import Move, Purpose
+from sorter.journal.records import FiledShot, Route
 from sorter.system.errors import DiskAwayError
-from sorter.system.signature import signature_of
+from sorter.system.signature import entry_at
 
 
-def relabel(filer: Filer, number: int, label: str) -> int | None:
+def relabel(filer: Filer, number: int, label: str, labels: Sequence[str]) -> int | None:
     """Move a shot to `label`, as a batch, whose number is returned. None if it is there."""
     with filer.locked():
         record = filer.journal.shots.get(number)
@@ -23,8 +29,7 @@ def relabel(filer: Filer, number: int, label: str) -> int | None:
             raise FileNotFoundError(errno.ENOENT, "the photo is no longer where it was filed")
         if record.label == label:
             return None
-        folder = os.path.dirname(Layout(record.destination).relabelled(shot.photo, label))
-        move = Move(Purpose.CORRECT, filer.planner.to_folder(shot, folder, "move"), label, number)
+        move = correction(Refiler(filer.journal, filer.planner, labels[-1]), shot, label)
         filer.batch = None
         filer.apply([move])
         if move.error:
@@ -32,55 +37,94 @@ def relabel(filer: Filer, number: int, label: str) -> int | None:
         return filer.batch
 
 
-def notice_drags(filer: Filer, labels: Sequence[str]) -> int:
-    """Put dragged photos on record, and send their companions after them.
+def correction(refiler: Refiler, shot: Filed, label: str) -> Move:
+    record, folder = shot.record, ""
+    if is_placed_by_hand(record):  # An album of the user's gets a twin under the other label.
+        archive = Archive(record.destination, [record.route.layout], [record.label])
+        if place := archive.place_of(shot.photo):
+            folder = os.path.dirname(place.under(label))
+    steps = refiler.steps(shot, label, record.route, folder=folder)
+    move = Move(Purpose.CORRECT, steps, label, record.id, record.destination)
+    move.is_corrected = label != record.verdict
+    return move
 
-    Returns how many have changed label. A destination whose disk is away is left for later.
-    """
-    journal, corrections = filer.journal, 0
-    for destination in journal.shots.counts():
+
+def _all_drags(journal: Journal, labels: Sequence[str]) -> Iterator[Drag]:
+    """A destination whose disk is away is left for later."""
+    drags = Drags(journal, labels)
+    for destination in archives_in(journal, labels):
         try:
             journal.disks().require(destination)
         except DiskAwayError:
             continue
-        dragged = Drags(journal, labels).all_in(destination)  # Slow, so not under the lock.
-        for start in range(0, len(dragged), MAX_MOVES):
-            with filer.locked():
-                still_true = [
-                    (record, path)
-                    for record, path in dragged[start : start + MAX_MOVES]
-                    if journal.shots.get(record.id) == record and not journal.shots.holding(path)
-                ]
-                # Companions first: after a crash, a drag that is not on record is found again.
-                filer.apply([_catch_up(filer, record, path) for record, path in still_true])
-                with journal.transaction():
-                    corrections += sum(_record_drag(filer, *drag) for drag in still_true)
-    return corrections
+        yield from drags.all_in(destination)
 
 
-def _catch_up(filer: Filer, record: FiledShot, photo: str) -> Move:
-    move = Move(Purpose.CATCH_UP, [], Layout(record.destination).label_of(photo), record.id)
+def caught_up_drags(journal: Journal, applier: Applier, labels: Sequence[str]) -> list[Drag]:
+    """Put dragged photos on record, and send their companions after them."""
+    dragged, caught = list(_all_drags(journal, labels)), []  # Slow, so not under the lock.
+    for start in range(0, len(dragged), MAX_MOVES):
+        with applier.locked():
+            still_true = [
+                drag
+                for drag in dragged[start : start + MAX_MOVES]
+                if journal.shots.get(drag.record.id) == drag.record
+                if not journal.shots.holding(drag.path)
+            ]
+            applier.apply([catch_up(journal, applier.planner, drag) for drag in still_true])
+        caught += still_true
+    return caught
+
+
+def notice_drags(filer: Filer, labels: Sequence[str]) -> int:
+    """As `caught_up_drags`. Returns how many photos have changed label."""
+    return sum(it.label != it.record.label for it in caught_up_drags(filer.journal, filer, labels))
+
+
+def catch_up(journal: Journal, planner: Planner, drag: Drag) -> Move:
+    """The move that puts a drag on record, and brings the companions that were left behind."""
+    record, after = drag.record, as_dragged(drag)
+    move = Move(Purpose.CATCH_UP, [], drag.label, record.id, record.destination)
+    move.route, move.is_corrected = after.route, after.is_corrected
+    pairs = zip(record.files, after.files, strict=True)
+    move.dragged = {old.path: new.path for old, new in pairs if old.path != new.path}
     try:
-        behind = companions_now(filer.journal, filer.planner, record)
-        behind.pop(photo, None)
-        move.steps = filer.planner.to_photo(Shot(photo, behind), record.photo.path, "move")
-    except OSError as error:
-        move.fail(photo, error)
+        behind = Filed(record, companions_now(journal, planner, record))
+        paths = [path for path in behind.files if path != drag.path]
+        drafts = [carrying(behind, path, after.route) for path in paths]
+        for draft, path in zip(drafts, paths, strict=True):
+            draft.target = path
+        steps = planner.to_photo(drafts, drag.path, record.photo.path)
+        move.steps = [step for step in steps if step.is_change]
+    except OSError:
+        move.steps = []  # The drag counts all the same. They follow at the shot's next move.
     return move
 
 
-def _record_drag(filer: Filer, record: FiledShot, photo: str) -> bool:
-    """Returns whether the label has changed."""
-    if not signature_of(photo):
-        return False
-    journal = filer.journal
-    places = {record.photo.path: photo}
-    for file in (journal.shots.get(record.id) or record).companions:
-        if not os.path.lexists(file.path):  # It may have been dragged along.
-            places[file.path] = place_beside(photo, file.path, record.photo.path)
-    for old, new in places.items():
-        if (signature := signature_of(new)) and not journal.shots.holding(new):
-            journal.placing.relocate(record.id, old, FiledFile(new, "", signature, False))
-    label = Layout(record.destination).label_of(photo)
-    journal.placing.file_under(record.id, label)
-    return label != record.label
+def as_dragged(drag: Drag) -> FiledShot:
+    """The record as it will be once the drag is on it."""
+    record, companions = drag.record, []
+    for file in record.companions:
+        beside = place_beside(drag.path, file.path, record.photo.path)
+        was_dragged_along = not os.path.lexists(file.path) and entry_at(beside)
+        companions.append(file._replace(path=beside) if was_dragged_along else file)
+    is_relabelled = drag.label != record.label
+    return record._replace(
+        label=drag.label,
+        is_corrected=drag.label != record.verdict if is_relabelled else record.is_corrected,
+        route=_route_after(drag),
+        photo=record.photo._replace(
+            path=drag.path, signature=entry_at(drag.path) or record.photo.signature
+        ),
+        companions=tuple(companions),
+    )
+
+
+def _route_after(drag: Drag) -> Route:
+    """A photo that was in place is now filed in whichever way the user has chosen."""
+    route = drag.record.route
+    if not drag.record.is_in_place:
+        return route
+    if not os.path.lexists(drag.record.photo.path):
+        return route._replace(action="move")
+    return route._replace(action="symlink" if os.path.islink(drag.path) else "copy")

@@ -24,6 +24,8 @@ def filed_photo_of(
     files: dict[str, Signature], namesakes: list[FiledShot], drags: Drags
 ) -> Match | None:
     """`namesakes` are the filed shots from the same folder and of a like name, latest first."""
+    if not namesakes:
+        return None
     path, signature = next(iter(files.items()))
     name = name_of(path)
 
@@ -33,9 +35,9 @@ def filed_photo_of(
     record = max(namesakes, key=fit, default=None)
     if not record or not fit(record) or any(file.origin in files for file in record.files):
         return None
-    if not (photo := drags.whereabouts(record)):
+    if not (entry := drags.find(record)):
         return None
-    moments = [same_moment(file, photo) for file in files]
+    moments = [same_moment(file, entry.path) for file in files]
     if False in moments:
         return None
     if name.is_original and not any(moments):
@@ -43,7 +45,7 @@ def filed_photo_of(
         if apart_ns > _SAME_SHOT_NS and not _is_recent(record):
             return None
     is_sure = any(moments) or name.is_original or came_with(record, signature)
-    return Match(Shot(photo, files, record), is_sure)
+    return Match(Shot(entry.path, files, record, entry), is_sure)
 
 
 def came_with(record: FiledShot, companion: Signature) -> bool:

@@ -1,19 +1,26 @@
-"""Chooses the names that a shot's files will have. Changes nothing: a dry run stops here."""
+"""Chooses the names that a shot's files will have. Changes nothing: a dry run stops here.
+
+It is given *drafts*: steps whose target is only the name that the file would like to have.
+"""
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import count
 
 from sorter.filing.cache import FolderCache
-from sorter.filing.shot import Shot, name_of, same_moment
+from sorter.filing.shot import name_of, same_moment
+from sorter.filing.symlinks import pointee
 from sorter.journal.journal import Journal
-from sorter.journal.records import Action, FiledFile, Step
+from sorter.journal.plans import Step
+from sorter.journal.records import FiledFile
 from sorter.naming.index import NameIndex
 from sorter.naming.names import Name, closeness, kind_of
 from sorter.naming.renaming import renamed, second_name, suffixed
 from sorter.naming.rules import Kind
-from sorter.system.signature import Signature, same_bytes, signature_of
+from sorter.system.signature import same_bytes
+
+_HASHED_BYTES = 64 << 20
 
 
 def _index_of(folder: str) -> NameIndex:
@@ -30,8 +37,8 @@ def _index_of(folder: str) -> NameIndex:
 class Planner:
     """Sees the folders as they will be once the steps that it has promised are made."""
 
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, journal: Journal, are_same: Callable[[str, str], bool] = same_bytes) -> None:
+        self._journal, self._are_same = journal, are_same
         self._promised: dict[str, str | None] = {}
         """For a path, where its future content stands now. None if it will be free."""
         self._folders = FolderCache(_index_of)
@@ -49,87 +56,106 @@ class Planner:
 
     def relatives(self, path: str) -> list[str]:
         """The files beside `path` that might be of one shot with it."""
-        folder, name = os.path.split(path)
-        paths = [f"{folder}/{it}" for it in self._folders.get(folder).relatives("", name)]
-        return [it for it in paths if it != path and self.occupant(it)]
+        folder, _, name = path.rpartition("/")
+        names = self._folders.get(folder or "/").relatives("", name)
+        return [it for other in names if other != name and self.occupant(it := f"{folder}/{other}")]
 
-    def step(self, action: Action, source: str, signature: Signature, target: str) -> Step | None:
+    def step(self, draft: Step, target: str) -> Step | None:
         """None if a different file has the name."""
-        if not (occupant := self.occupant(target)):
-            return Step(action, source, target, signature)
-        if same_bytes(source, occupant):
-            return Step(action, source, target, signature, duplicate=True)
-        return None
+        action, source, signature = draft.action, draft.source, draft.signature
+        if action == "move" and target == source:
+            return Step("stay", source, source, signature)
+        occupant = self.occupant(target)
+        if not occupant:
+            duplicate = False
+        elif action == "symlink":
+            duplicate = pointee(occupant) == source
+            if not duplicate and target != draft.old_link:
+                return None
+        elif not (duplicate := self._are_same(source, occupant)) and target != draft.old_link:
+            return None
+        return Step(action, source, target, signature, duplicate, old_link=draft.old_link)
 
     def promise(self, steps: list[Step]) -> list[Step]:
         for step in steps:
-            if not step.duplicate:
-                self._promised[step.target] = step.source
             if step.action == "move":
                 self._promised[step.source] = None
-            folder, name = os.path.split(step.target)
+            if step.old_link and step.old_link != step.target:
+                self._promised[step.old_link] = None
+            if not step.duplicate:
+                self._promised[step.target] = step.source
+            folder, _, name = step.target.rpartition("/")
             if folder in self._folders:
                 self._folders.get(folder).add("", name)
         return steps
 
-    def to_folder(self, shot: Shot, folder: str, action: Action) -> list[Step]:
-        """The steps for a whole shot, with a suffix if its names are not free of strangers."""
-        (photo, signature), *companions = shot.files.items()
-        names = [os.path.basename(path) for path in shot.files]
-        for suffix in _suffixes(photo):
+    def reserve(self, steps: list[Step]) -> None:
+        """Keep the targets of steps that are under way for them. No file counts as the same."""
+        for step in steps:
+            self._promised[step.target] = os.path.dirname(step.target)
+
+    def to_folder(
+        self, drafts: list[Step], folder: str, *, own: Collection[str] = (), seed: str = ""
+    ) -> list[Step]:
+        """The steps for a whole shot, with a suffix if its names are not free of strangers.
+
+        Files among `own` are no strangers. With a `seed` for the suffix, no photo is read for one.
+        """
+        photo, *companions = drafts
+        names = [draft.target for draft in drafts]
+        own = {*own, *(draft.start for draft in drafts)}
+        for suffix in _suffixes(photo.source, seed):
             targets = [f"{folder}/{name}" for name in suffixed(names, suffix)]
-            if not (first := self.step(action, photo, signature, targets[0])):
+            if not (first := self.step(photo, targets[0])):
                 continue
-            if first.duplicate:
-                rest = Shot(first.target, dict(companions))
-                return self.promise([first]) + self.to_photo(rest, photo, action)
+            if first.duplicate and first.target not in own:
+                return self.promise([first]) + self.to_photo(companions, first.target, names[0])
             steps = [first]
-            for (source, seen), target in zip(companions, targets[1:], strict=True):
+            for draft, target in zip(companions, targets[1:], strict=True):
                 # Two names can come to one, as a.json and a.jpg.json can.
                 is_taken = any(target == earlier.target for earlier in steps)
                 target = self._second_name(target, first.target, steps) if is_taken else target
-                if step := self.step(action, source, seen, target):
+                if step := self.step(draft, target):
                     steps.append(step)
-            if len(steps) == len(names) and not self.meets_strangers(steps):
+            if len(steps) < len(names):
+                continue
+            if first.target in own or not self.meets_strangers(steps, own):
                 break
         return self.promise(steps)
 
-    def to_photo(self, shot: Shot, named_after: str, action: Action) -> list[Step]:
+    def to_photo(self, drafts: list[Step], photo: str, named_after: str) -> list[Step]:
         """The steps for companions whose photo is in its place, and once was `named_after`."""
         steps: list[Step] = []
-        for source, signature in shot.files.items():
-            target = place_beside(shot.photo, source, named_after)
-            if target == source:
-                continue
-            if (copy := _earlier_copy(shot, source)) and not same_bytes(source, copy.path):
-                spare = self._second_name(copy.path, shot.photo, [])
-                steps += self.promise(
-                    [Step("move", copy.path, spare, copy.signature, is_outdated=True)]
-                )
-                target = copy.path
-            places = _with_second_names(target, shot.photo)
-            options = (self.step(action, source, signature, place) for place in places)
+        for draft in drafts:
+            places = _with_second_names(place_beside(photo, draft.target, named_after), photo)
+            options = (self.step(draft, place) for place in places)
             steps += self.promise([next(filter(None, options))])
         return steps
+
+    def set_aside(self, copy: FiledFile, photo: str) -> Step:
+        """The step by which an outdated copy makes way for a new one."""
+        spare = self._second_name(copy.path, photo, [])
+        return self.promise([Step("move", copy.path, spare, copy.signature, is_outdated=True)])[0]
 
     def _second_name(self, path: str, photo: str, steps: list[Step]) -> str:
         taken = {path, *(step.target for step in steps)}
         places = _with_second_names(path, photo)
         return next(it for it in places if it not in taken and not self.occupant(it))
 
-    def meets_strangers(self, steps: list[Step]) -> bool:
+    def meets_strangers(self, steps: list[Step], own: Collection[str] = ()) -> bool:
         """Whether the shot's new names would pair with files that are not of it."""
         targets = [step.target for step in steps]
-        ours = [name_of(target) for target in targets]
         # Long names may share the start to which Takeout cuts them. No suffix would help there.
         standing = {
             path
-            for target, name in zip(targets, ours, strict=True)
+            for target in targets
             for path in self.relatives(target)
-            if path not in targets and name.key in _keys_of(name_of(path))
+            if path not in targets and path not in own
+            if name_of(target).key in _keys_of(name_of(path))
         }
         if not standing:
             return False
+        ours = [name_of(target) for target in targets]
         photos = [path for path in standing if name_of(path).is_photo]
         if not photos:
             standing = {path for path in standing if self._is_left_by_another(path, steps[0])}
@@ -179,25 +205,17 @@ def _with_second_names(path: str, photo: str) -> Iterator[str]:
         yield f"{folder}/{second_name(name, os.path.basename(photo), number)}"
 
 
-def _earlier_copy(shot: Shot, original: str) -> FiledFile | None:
-    """The filed copy of an original sidecar, if nobody has changed it since it was made."""
-    if not name_of(original).is_rewritten_by_editors:
-        return None  # A picture, video or memo is never replaced.
-    for file in reversed(shot.record.companions if shot.record else ()):
-        if file.origin == original and not file.was_there:
-            now = signature_of(file.path)
-            is_unchanged = now and now.same_content(file.signature)
-            return file._replace(signature=now) if now and is_unchanged else None
-    return None
-
-
-def _suffixes(photo: str) -> Iterator[str]:
+def _suffixes(photo: str, seed: str) -> Iterator[str]:
     """From the content, not a counter: a free name takes one try however many have clashed,
     and the same photo dropped twice finds its own copy.
     """
     yield ""
-    with open(photo, "rb") as file:
-        suffix = f"_{hashlib.file_digest(file, 'sha256').hexdigest()[:8]}"
+    if seed:
+        content = os.fsencode(seed)
+    else:
+        with open(photo, "rb") as file:
+            content = file.read(_HASHED_BYTES)
+    suffix = f"_{hashlib.sha256(content).hexdigest()[:8]}"
     yield suffix
     for number in count(2):
         yield f"{suffix}_{number}"

@@ -2,20 +2,25 @@
 
 import os
 
-from sorter.filing import transfer
+from sorter.filing import in_place, transfer
 from sorter.journal.disks import Disks
-from sorter.journal.records import Move, Progress, Purpose, Step
+from sorter.journal.plans import Move, Progress, Purpose, Step
 from sorter.system.signature import same_bytes, signature_of
 
 
-def survey(move: Move, disks: Disks) -> None:
-    """Clear away the move's hidden files, and set each step's `progress`."""
+def require_disks(move: Move, disks: Disks) -> None:
+    """A file that is missing says nothing while its disk is away."""
     for step in move.steps:
         disks.require(os.path.dirname(step.target))
-        transfer.tidy(step)
-        if not os.path.lexists(step.source):
+        if step.carries_bytes and not any(map(os.path.lexists, (step.source, step.aside))):
             disks.require(os.path.dirname(step.source))
-    first, *rest = move.steps
+
+
+def survey(move: Move) -> None:
+    """Clear away the move's hidden files, and set each step's `progress`."""
+    for step in (step for step in move.steps if step.carries_bytes):
+        transfer.tidy(step)
+    first, rest = move.lead, [step for step in move.steps if step is not move.lead]
     first.progress = _progress(first, may_have_changed=False)
     for step in rest:
         # Once the photo has left, its companions go after it as they are now, edits included.
@@ -31,7 +36,13 @@ def survey(move: Move, disks: Disks) -> None:
 
 
 def _progress(step: Step, *, may_have_changed: bool) -> Progress:
+    if not step.carries_bytes:
+        return in_place.survey(step) if step.rewrite else Progress.PLANNED  # It can be made twice.
     source, target = signature_of(step.source), signature_of(step.target)
+    if step.is_outdated:
+        # Whatever else has its name now may be the new copy, which must not be put away.
+        is_still_there = source and not target and step.signature.untouched(source)
+        return Progress.PLANNED if is_still_there else Progress.DONE if target else Progress.DROPPED
     if not source:
         return Progress.DONE if target else Progress.DROPPED
     arrived = Progress.PUBLISHED if step.action == "move" else Progress.DONE

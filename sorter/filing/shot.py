@@ -4,11 +4,13 @@ import contextlib
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import NamedTuple
 
 from sorter.imaging import capture_of
-from sorter.journal.records import FiledShot
+from sorter.journal.plans import Step
+from sorter.journal.records import Action, FiledFile, FiledShot
 from sorter.naming.names import Name, closeness, parse
 from sorter.naming.rules import Kind
 from sorter.system.signature import Signature
@@ -19,21 +21,62 @@ _MAX_JSON_BYTES = 1 << 20
 _SAME_UPLOAD_NS = 3600 * 10**9
 
 
+class Drag(NamedTuple):
+    """Where a filed shot's photo has been found, and the label that it has there."""
+
+    record: FiledShot
+    path: str
+    label: str
+
+
+class Filed(NamedTuple):
+    """A filed shot as it stands now: the unit that is corrected, re-sorted and undone."""
+
+    record: FiledShot
+    files: dict[str, Signature]
+    """The photo comes first."""
+
+    @property
+    def photo(self) -> str:
+        return self.record.photo.path
+
+
 @dataclass(frozen=True, eq=False)
 class Shot:
-    """The unit that is filed, corrected, undone and recovered."""
+    """Files in incoming that belong together: the unit that is judged and filed."""
 
     photo: str
     """Where the file that is judged stands now."""
     files: dict[str, Signature]
-    """The files that are to move. The photo comes first, unless it is in its place already."""
+    """The files that are to be filed. The photo comes first, unless it has been already."""
     record: FiledShot | None = None
-    """What the journal knows, once the photo has been filed."""
+    """What the journal knows, if the photo has been filed before."""
+    entry: Drag | None = None
+    """Where its entry stands now, dragged or not. None if it has none."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """The paths that its originals have now, by those on record."""
+    changed: frozenset[str] = frozenset()
+    """Its originals that are not as they were filed."""
+    copies: dict[str, FiledFile] = field(default_factory=dict)
+    """For those, the copies that a new one may replace."""
 
     @property
     def folder(self) -> str:
-        """Where the files that are to move stand."""
+        """Where the files that are to be filed stand."""
         return os.path.dirname(next(iter(self.files)))
+
+    @property
+    def is_late(self) -> bool:
+        """Whether these are only companions, of a photo that has been filed."""
+        return self.photo not in self.files
+
+    @property
+    def needs_verdict(self) -> bool:
+        return not self.is_late and not (self.renamed and self.entry)
+
+    def drafts(self, action: Action) -> list[Step]:
+        """A step for each file, whose target is only its name as yet."""
+        return [Step(action, it, it.rpartition("/")[2], seen) for it, seen in self.files.items()]
 
 
 def name_of(path: str) -> Name:

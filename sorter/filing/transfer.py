@@ -10,7 +10,7 @@ import errno
 import os
 from collections.abc import Callable
 
-from sorter.journal.records import Step
+from sorter.journal.plans import Step
 from sorter.system import access
 from sorter.system.errors import BusyError
 from sorter.system.signature import (
@@ -22,6 +22,9 @@ from sorter.system.signature import (
 
 Pulse = Callable[[], None]
 """Called between the blocks of a long copy, to show that the process is alive."""
+
+LONG_COPY_BYTES = 64 << 20
+"""A file of this size may take long enough to hold up others."""
 
 _UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP, errno.EPERM, errno.EMLINK}
 _AT_FDCWD, _RENAME_NOREPLACE = -100, 1
@@ -53,7 +56,7 @@ def publish(step: Step, pulse: Pulse, narrowed: access.Permissions | None = None
     return moving
 
 
-def retire(step: Step) -> None:
+def retire(step: Step, pulse: Pulse = lambda: None) -> None:
     """Remove the source of a published step, unless anything has happened to either file.
 
     It is checked under a hidden name, where no writer can reach it between check and removal.
@@ -67,7 +70,7 @@ def retire(step: Step) -> None:
         target = signature_of(step.target)
         whole = target is not None and target.size == step.signature.size
         must_compare = step.duplicate or inode != step.signature.inode
-        if not whole or (must_compare and not same_bytes(step.aside, step.target)):
+        if not whole or (must_compare and not same_bytes(step.aside, step.target, pulse)):
             raise BusyError("its copy in the destination has changed")
         os.unlink(step.aside)
     except BaseException:
@@ -132,6 +135,8 @@ def _copy(step: Step, pulse: Pulse, narrowed: access.Permissions | None) -> None
         with open(step.source, "rb") as source, open(step.part, "xb", opener=_private) as part:
             while block := source.read(4 << 20):
                 part.write(block)
+                if not part.tell() % LONG_COPY_BYTES:  # Or the last sync could take minutes.
+                    os.fdatasync(part.fileno())
                 pulse()
             part.flush()
             access.copy_attributes(source.fileno(), part.fileno(), narrowed)

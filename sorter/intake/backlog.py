@@ -31,7 +31,9 @@ class State(Enum):
     LEFT = auto()
     """The journal says to leave it. It too is taken again with a relative."""
     FILED_BEFORE = auto()
-    """An original that was found to be copied already."""
+    """An original that was found to be filed already."""
+    UNJUDGED = auto()
+    """A video that cannot be judged. It still goes along with a photo."""
     FILED = auto()
     FAILED = auto()
 
@@ -62,6 +64,8 @@ class Backlog:
         self.folders: dict[str, dict[str, Entry | None]] = {}
         """Every file by folder and name. None for one that is no photo or companion."""
         self.counts = Counter[State]()
+        self.vanished: list[str] = []
+        """Files that have gone. Whoever reads this empties it."""
         self._index = NameIndex()
         self._queue: list[tuple[float, int, Entry]] = []
         self._order = count()
@@ -198,6 +202,7 @@ class Backlog:
     def _drop(self, folder: str, name: str) -> None:
         if entry := self.folders.get(folder, {}).pop(name, None):
             self.counts[entry.state] -= 1
+            self.vanished.append(entry.path)
             self._index.remove(folder, name)
             self._changing_since.pop(entry, None)
             entry.queued_for = None

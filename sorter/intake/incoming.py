@@ -1,8 +1,10 @@
 """The incoming folders, and the parts of them that are not to be entered."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from sorter.intake.exclusions import Exclusions
 from sorter.intake.scanner import Listing, walk
 from sorter.system.mounts import is_within
 
@@ -11,16 +13,31 @@ class Incoming(NamedTuple):
     roots: list[str]
     avoided: list[str]
     """Where photos are filed. One that is itself a root is entered all the same."""
+    exclusions: Exclusions = Exclusions()
+    filed_tests: Sequence[Callable[[str], bool]] = ()
+    """Each tells whether photos are filed in a folder, for a destination that is a root too."""
 
     def root_of(self, path: str) -> str | None:
         return max((root for root in self.roots if is_within(path, root)), key=len, default=None)
 
-    def subfolder(self, folder: str) -> str:
-        return folder[len(self.root_of(folder) or "") :].lstrip("/")
+    def holds_filed(self, folder: str) -> bool:
+        root = self.root_of(folder) or ""
+        is_avoided = any(is_within(folder, it) and not is_within(root, it) for it in self.avoided)
+        return is_avoided or any(is_filed(folder) for is_filed in self.filed_tests)
+
+    def why_excluded(self, path: str, *, is_folder: bool = False) -> str:
+        """Empty unless the path, or a folder above it, is skipped."""
+        root, folder = self.root_of(path) or path, path if is_folder else os.path.dirname(path)
+        while folder != root and is_within(folder, root):
+            if why := self.exclusions.why_folder(root, folder):
+                return f"{folder} is skipped, since {why}"
+            folder = os.path.dirname(folder)
+        return "" if is_folder else self.exclusions.why_file(root, path)
 
     def walk(self, top: str) -> Iterator[Listing]:
-        root = self.root_of(top)
-        return walk(top, [path for path in (*self.roots, *self.avoided) if path != root])
+        root = self.root_of(top) or top
+        avoided = [path for path in (*self.roots, *self.avoided) if path != root]
+        return walk(top, avoided, self.exclusions, root, self.filed_tests)
 
     def walk_all(self) -> Iterator[Listing]:
         for root in self.roots:

@@ -9,7 +9,6 @@ import structlog
 
 from sorter.intake.backlog import Backlog
 from sorter.intake.incoming import Incoming
-from sorter.intake.scanner import is_skipped
 from sorter.naming.names import kind_of
 from sorter.system.errors import describe
 
@@ -26,6 +25,8 @@ class Intake:
         self._rescans = rescans
         self.incoming, self.backlog = incoming, backlog
         self.unreadable: dict[str, str] = {}
+        self.skipped: dict[str, str] = {}
+        """Folders that the last whole scan did not enter, and why."""
         self._rescan_at = float("inf")
         self.scanned_once = False
         self._walks: deque[Iterator[None]] = deque()
@@ -48,12 +49,14 @@ class Intake:
     def notice(self, path: str, *, is_folder: bool) -> None:
         """Look at a path that an event named. Events say where to look, never what is there."""
         folder, name = os.path.split(path)
-        if folder not in self.backlog.folders:
+        if folder not in self.backlog.folders or not (root := self.incoming.root_of(path)):
             return
         if not is_folder:
-            if kind_of(name):
+            if name == ".nomedia":
+                self.rescan()
+            elif kind_of(name) and not self.incoming.exclusions.why_file(root, path):
                 self.backlog.look(path)
-        elif not is_skipped(name) and not os.path.islink(path):
+        elif not self.incoming.exclusions.why_folder(root, path) and not os.path.islink(path):
             self._walks.appendleft(self._scan(path, set()))
 
     def advance(self) -> None:
@@ -69,6 +72,7 @@ class Intake:
     def _scan_all(self) -> Iterator[None]:
         self._scan_wanted = False
         self._cpu_seconds = self._wall_seconds = 0
+        self.skipped = {}
         before, visited = set(self.backlog.folders), set[str]()
         for root in self.incoming.roots:
             yield from self._scan(root, visited)
@@ -85,6 +89,7 @@ class Intake:
                 folder, error = listing.folder, listing.error
                 visited.add(folder)
                 self.backlog.update(listing)
+                self.skipped |= {f"{folder}/{it}": why for it, why in listing.skipped.items()}
                 if not error:
                     self.unreadable.pop(folder, None)
                 elif isinstance(error, FileNotFoundError) and folder not in self.incoming.roots:

@@ -16,6 +16,7 @@ _WANTED: list[type[events.FileSystemEvent]] = [
     events.FileModifiedEvent,
     events.FileMovedEvent,
     events.FileClosedEvent,
+    events.FileDeletedEvent,
     events.DirCreatedEvent,
     events.DirMovedEvent,
     events.DirDeletedEvent,
@@ -76,11 +77,11 @@ class Watcher(events.FileSystemEventHandler):
         if isinstance(event, events.EventsLostEvent):
             self._warn_once("events were lost, so scanning", path, "too many at once")
             self._wants_rescan = True
-        elif isinstance(event, events.DirDeletedEvent):
-            self._root_deleted |= any(path == root for root, *_ in self._identities)
         else:
+            if isinstance(event, events.DirDeletedEvent):
+                self._root_deleted |= any(path == root for root, *_ in self._identities)
             with self._lock:
-                self._paths[path] = event.is_directory
+                self._paths[os.fsdecode(event.src_path)] = self._paths[path] = event.is_directory
         self._wake.set()
 
     def hand_over(self, intake: Intake) -> None:

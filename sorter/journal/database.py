@@ -5,7 +5,8 @@ import os
 import sqlite3
 import sys
 import time
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +20,7 @@ Record = TypeVar("Record")
 
 # Writers take turns by the filing lock, so SQLite's own lock is only ever held for an instant.
 _BUSY_SECONDS = 3
-_ERRORS = (sqlite3.Error, OSError, ValueError, TypeError)
+_ERRORS = (sqlite3.Error, OSError, ValueError, TypeError, zlib.error)
 _DAMAGE = {
     *(sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB),
     *(sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH),
@@ -68,6 +69,12 @@ class Database:
     def read(self, record: Callable[..., Record], sql: str, *values: object) -> list[Record]:
         """Each row's values, passed to `record`. Paths may come as bytes."""
         return self._attempt(lambda it: [record(*row) for row in it.execute(sql, stored(values))])
+
+    def gather(
+        self, collect: Callable[[Iterable[Any]], Record], sql: str, *values: object
+    ) -> Record:
+        """What `collect` makes of all the rows."""
+        return self._attempt(lambda it: collect(it.execute(sql, stored(values))))
 
     def value(self, sql: str, *values: object) -> Any:
         return next(iter(self.read(lambda value: value, sql, *values)), None)

@@ -2,8 +2,11 @@
 
 from functools import cached_property
 
+from sorter.journal.analyses import Analyses
+from sorter.journal.batches import Batches
 from sorter.journal.database import Database
 from sorter.journal.disks import Disks
+from sorter.journal.facts import Facts
 from sorter.journal.moves import Moves
 from sorter.journal.notes import Notes
 from sorter.journal.placing import Placing
@@ -14,6 +17,18 @@ class Journal(Database):
     @cached_property
     def shots(self) -> Shots:
         return Shots(self)
+
+    @cached_property
+    def analyses(self) -> Analyses:
+        return Analyses(self)
+
+    @cached_property
+    def batches(self) -> Batches:
+        return Batches(self)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts(self)
 
     @cached_property
     def placing(self) -> Placing:

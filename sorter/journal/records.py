@@ -1,87 +1,33 @@
-"""What goes into the journal, and what comes out."""
+"""What goes into the journal about shots and notes, and what comes out. See also `plans`."""
 
-import os
-import secrets
-from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from sorter.journal.analysis import Analysis
 from sorter.system.signature import Signature
 
-Action = Literal["move", "copy", "link"]
+Action = Literal["move", "copy", "link", "symlink", "tag"]
 
 
-class Progress(Enum):
-    PLANNED = auto()
-    PUBLISHED = auto()
-    """The file stands under its new name, and its source has yet to go."""
-    DONE = auto()
-    DROPPED = auto()
-    """The file, or its photo, has vanished."""
-
-
-@dataclass
-class Step:
-    """One file's part in a move."""
+class Route(NamedTuple):
+    """How a shot is filed: all that it takes to file it anew, under any label."""
 
     action: Action
+    layout: str
+    only: tuple[str, ...]
+    """The labels that are filed or tagged. Empty for all."""
     source: str
-    target: str
-    signature: Signature
-    duplicate: bool = False
-    """The same bytes already stand at the target."""
-    token: str = field(default_factory=lambda: secrets.token_hex(8))
-    """Names this step's hidden files, so that a restart finds them."""
-    progress: Progress = Progress.PLANNED
-    is_outdated: bool = False
-    """The file is an old copy that only makes way for a new one, and is then put away."""
+    """The name of the incoming folder."""
+    folder: str
+    """The shot's subfolder in there."""
+    date: str
+    """Such as 2019-03-01. Empty if it is undated."""
 
-    @property
-    def part(self) -> str:
-        return f"{os.path.dirname(self.target)}/.sorter-{self.token}.part"
+    def takes(self, label: str) -> bool:
+        """Whether `only` lets a label through. A label takes its subcategories along."""
+        return not self.only or any(f"{label}/".startswith(f"{it}/") for it in self.only)
 
-    @property
-    def aside(self) -> str:
-        return f"{os.path.dirname(self.source)}/.sorter-{self.token}.old"
-
-
-class Purpose(StrEnum):
-    SORT = "sort"
-    FOLLOW = "follow"
-    """Companions come from incoming to a photo that is already filed."""
-    CORRECT = "correct"
-    CATCH_UP = "catch up"
-    """Filed companions go after a photo that was dragged by hand."""
-    UNSORT = "unsort"
-    UNCORRECT = "uncorrect"
-
-    @property
-    def is_from_incoming(self) -> bool:
-        return self in (Purpose.SORT, Purpose.FOLLOW)
-
-
-@dataclass(eq=False)
-class Move:
-    """The steps that take one shot somewhere. The photo's comes first, if it has one."""
-
-    purpose: Purpose
-    steps: list[Step]
-    label: str
-    shot: int = 0
-    """The shot's number. A new shot gets one as the move is entered in the journal."""
-    destination: str = ""
-    analysis: Analysis | None = None
-    """Only a new shot's move carries one."""
-    undoes: int | None = None
-    """The earliest of the shot's moves that this one takes back."""
-    id: int = 0
-    error: Exception | None = None
-    failed_at: str = ""
-    """The file that met the error."""
-
-    def fail(self, path: str, error: Exception) -> None:
-        self.failed_at, self.error = path, error
+    def leaves_in_place(self, label: str) -> bool:
+        return self.action == "tag" or not self.takes(label)
 
 
 class FiledFile(NamedTuple):
@@ -91,6 +37,8 @@ class FiledFile(NamedTuple):
     signature: Signature
     was_there: bool
     """The same bytes stood at `path` before it came."""
+    rewrite: str = ""
+    """For a sidecar that sorter has written to, the token of the last step that did."""
 
 
 class ShotState(StrEnum):
@@ -100,6 +48,8 @@ class ShotState(StrEnum):
     """An identical later shot shares its photo's file, and stands for both."""
     DISPLACED = "displaced"
     """Its photo was gone, and another has taken the name."""
+    GONE = "gone"
+    """Its original has vanished, and so its symlink was removed. Both may come back."""
     UNDONE = "undone"
 
 
@@ -109,10 +59,13 @@ class FiledShot(NamedTuple):
     filed_at: float
     destination: str
     label: str
-    """Differs from the verdict after a correction."""
+    """What it is filed or tagged as. Differs from the verdict after a correction."""
     verdict: str
     deviation: float
     certainty: float
+    is_corrected: bool
+    """The label is the user's word, which no model overrules."""
+    route: Route
     photo: FiledFile
     companions: tuple[FiledFile, ...]
 
@@ -120,22 +73,35 @@ class FiledShot(NamedTuple):
     def files(self) -> tuple[FiledFile, ...]:
         return self.photo, *self.companions
 
+    @property
+    def is_in_place(self) -> bool:
+        """Whether it has no entry in the destination, as with `only` and `action: tag`."""
+        return self.photo.path == self.photo.origin
 
-class Undoable(NamedTuple):
-    """What there is to take back of one shot."""
-
-    shot: int
-    first_move: int
-    unsorts: bool
-    """Whether the shot goes back to where it came from, and not only to an earlier label."""
+    @property
+    def has_original(self) -> bool:
+        """Whether filing left the photo where it came from."""
+        return self.is_in_place or self.route.action != "move"
 
 
 class Reason(StrEnum):
     FAILED = "failed"
     RETRYING = "retrying"
+    UNJUDGED = "unjudged"
+    """A video that cannot be judged. It can still follow a photo."""
     UNDONE = "undone"
     COPY = "copy"
     LINK = "link"
+    SYMLINK = "symlink"
+    TAG = "tag"
+    STAY = "stay"
+    """Its label is not among `only`."""
+    GONE = "gone"
+    """An original that has vanished. The note is kept to know it by, if it comes back."""
+
+
+WITH_AN_ENTRY = (Reason.COPY, Reason.LINK, Reason.SYMLINK)
+IN_PLACE = (Reason.TAG, Reason.STAY)
 
 
 class Note(NamedTuple):
@@ -143,11 +109,17 @@ class Note(NamedTuple):
 
     reason: Reason
     detail: str
-    """The cause of a failure, or the destination of a copy or link."""
+    """The cause of a failure, the destination of an entry, or the `only` of a file in place."""
     signature: Signature
     checksum: int | None = None
     """Of an original that was copied or linked."""
 
     @property
-    def is_copied(self) -> bool:
-        return self.reason in (Reason.COPY, Reason.LINK)
+    def is_of_original(self) -> bool:
+        """Whether the file has been dealt with, in a way that leaves it where it is."""
+        return self.reason in WITH_AN_ENTRY or self.reason in IN_PLACE
+
+    @classmethod
+    def in_place(cls, route: Route, signature: Signature) -> "Note":
+        reason = Reason.TAG if route.action == "tag" else Reason.STAY
+        return cls(reason, ", ".join(route.only), signature)

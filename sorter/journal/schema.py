@@ -1,10 +1,10 @@
-"""The journal's tables. `records` explains the states and purposes.
+"""The journal's tables. `records` and `plans` explain the states and purposes.
 
 A journal whose tables differ from these by one character counts as damaged. So for any change
 within the quotes, raise VERSION and add a migration.
 """
 
-VERSION = 2
+VERSION = 3
 
 TABLES = {
     "shots": """(
@@ -16,13 +16,20 @@ TABLES = {
     verdict TEXT NOT NULL,
     deviation REAL NOT NULL,
     certainty REAL NOT NULL,
-    corrected_at REAL
+    corrected_at REAL,
+    action TEXT NOT NULL,     -- this and the rest are its route
+    layout TEXT NOT NULL,
+    only TEXT NOT NULL,       -- labels, joined by a double slash
+    source TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    date TEXT NOT NULL
 )""",
     # The rest of a shot's analysis, apart so that counting shots need not read it.
     "analyses": """(
     shot INTEGER PRIMARY KEY,
     taken_at TEXT,
     model TEXT NOT NULL,
+    evidence TEXT NOT NULL,
     embedding_kind TEXT NOT NULL,
     embedding BLOB NOT NULL
 )""",
@@ -34,6 +41,7 @@ TABLES = {
     origin TEXT NOT NULL,
     signature TEXT NOT NULL,  -- size, mtime and ctime in nanoseconds, and inode
     was_there INTEGER NOT NULL,
+    rewrite TEXT NOT NULL,
     family TEXT NOT NULL,     -- the origin's folder and key
     cut_family TEXT           -- the same for a long name as Takeout cuts it
 )""",
@@ -46,7 +54,11 @@ TABLES = {
     batch INTEGER NOT NULL,
     at REAL NOT NULL,
     label TEXT NOT NULL,
-    undoes INTEGER
+    undoes INTEGER,
+    changes INTEGER NOT NULL, -- how many of its steps change anything
+    is_corrected INTEGER NOT NULL,
+    route TEXT,               -- JSON; a new shot's is in its own row
+    earlier TEXT              -- JSON; what undo restores, short of unsorting the shot
 )""",
     "steps": """(
     move INTEGER NOT NULL,
@@ -57,21 +69,35 @@ TABLES = {
     signature TEXT NOT NULL,
     duplicate INTEGER NOT NULL,
     token TEXT NOT NULL,
+    old_link TEXT NOT NULL,
+    is_outdated INTEGER NOT NULL,
     PRIMARY KEY (move, position)
 ) WITHOUT ROWID""",
+    # What `tag` steps do to sidecars. The bytes are compressed with zlib.
+    "rewrites": """(
+    token TEXT PRIMARY KEY,
+    keyword TEXT NOT NULL,
+    previous BLOB,
+    untagged BLOB,
+    content BLOB
+)""",
     "notes": """(
     path TEXT PRIMARY KEY,
     reason TEXT NOT NULL,
     detail TEXT NOT NULL,
     signature TEXT NOT NULL,
-    checksum INTEGER
+    checksum INTEGER,
+    identity TEXT             -- of an original: size, mtime and inode, which a rename keeps
 )""",
     "mounts": "(point TEXT PRIMARY KEY)",
+    "layouts": "(destination TEXT, layout TEXT, PRIMARY KEY (destination, layout))",
+    "facts": "(name TEXT PRIMARY KEY, value TEXT NOT NULL)",
 }
 
 INDEXES = {
     "shots_by_doubt": "shots (certainty) WHERE state = 'filed'",
     "shots_by_label": "shots (destination, label, deviation) WHERE state = 'filed'",
+    "shots_with_symlinks": "shots (destination) WHERE action = 'symlink'",
     "files_by_shot": "files (shot)",
     "files_by_path": "files (path)",
     "files_by_family": "files (family)",
@@ -80,6 +106,7 @@ INDEXES = {
     "moves_by_batch": "moves (batch)",
     "moves_planned": "moves (id) WHERE state = 'planned'",
     "notes_by_reason": "notes (reason)",
+    "notes_by_identity": "notes (identity) WHERE identity IS NOT NULL",
 }
 
 CREATE_TABLES = [f"CREATE TABLE {name} {columns}" for name, columns in TABLES.items()]

@@ -1,38 +1,43 @@
 """Questions about the shots that are filed."""
 
 import os
-from datetime import datetime
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
-from sorter.journal.analysis import Analysis
 from sorter.journal.database import Database
 from sorter.journal.records import FiledFile, FiledShot, ShotState
+from sorter.journal.values import ROUTE, Text, route_from, text
 from sorter.naming.names import parse
 from sorter.system.signature import Signature
 
-_Text = str | bytes
 _WITH_FILES = "shots JOIN files ON files.shot = shots.id"
+_SHOT = "shots.id, state, filed_at, destination, label, verdict, deviation, certainty, corrected_at"
+_FILE = "path, origin, signature, was_there, rewrite"
+_STATES = {state.value: state for state in ShotState}
 _MAX_NAMESAKES = 32
 
 
-def _file(path: _Text, origin: _Text, signature: str, was_there: int) -> FiledFile:
-    return FiledFile(
-        os.fsdecode(path), os.fsdecode(origin), Signature.parse(signature), bool(was_there)
-    )
+def _file(path: Text, origin: Text, signature: str, was_there: int, rewrite: str) -> FiledFile:
+    return FiledFile(text(path), text(origin), Signature.parse(signature), bool(was_there), rewrite)
 
 
-def _analysis(
-    verdict: _Text,
-    deviation: float,
-    certainty: float,
-    taken_at: str | None,
-    model: str | None,
-    embedding: bytes | None,
-    embedding_kind: str | None,
-) -> Analysis:
-    time = datetime.fromisoformat(taken_at) if taken_at else None
-    return Analysis(
-        *(os.fsdecode(verdict), deviation, certainty, time),
-        *(model or "", embedding or b"", embedding_kind or ""),
+def _shot(rows: Sequence[Sequence[Any]]) -> FiledShot:
+    """From a row for each of its files, the photo's first: _SHOT, ROUTE and _FILE."""
+    number, state, filed_at, destination, label, verdict, deviation, certainty = rows[0][:8]
+    photo, *companions = (_file(*row[15:]) for row in rows)
+    return FiledShot(
+        *(number, _STATES.get(state) or ShotState(state), filed_at),
+        destination=text(destination),
+        label=text(label),
+        verdict=text(verdict),
+        deviation=deviation,
+        certainty=certainty,
+        is_corrected=rows[0][8] is not None,
+        route=route_from(*rows[0][9:15]),
+        photo=photo,
+        companions=tuple(companions),
     )
 
 
@@ -42,64 +47,55 @@ class Shots:
 
     def get(self, number: int) -> FiledShot | None:
         """None unless the shot has been filed, and not taken back."""
-        files = self._database.read(
-            _file,
-            "SELECT path, origin, signature, was_there FROM files WHERE shot = ?"
-            " ORDER BY is_photo DESC, id",
-            number,
-        )
+        return next(iter(self._whole("shots.id = ?", number)), None)
 
-        def shot(
-            state: str,
-            filed_at: float,
-            destination: _Text,
-            label: _Text,
-            verdict: _Text,
-            deviation: float,
-            certainty: float,
-        ) -> FiledShot:
-            return FiledShot(
-                number,
-                ShotState(state),
-                filed_at,
-                os.fsdecode(destination),
-                os.fsdecode(label),
-                os.fsdecode(verdict),
-                deviation,
-                certainty,
-                photo=files[0],
-                companions=tuple(files[1:]),
-            )
+    def filed_between(self, first: int, last: int) -> list[FiledShot]:
+        """Those with such numbers. One query, so much quicker than `get` for each."""
+        return self._whole("shots.id BETWEEN ? AND ? AND +state = 'filed'", first, last)
 
-        if not files:
-            return None
-        found = self._database.read(
-            shot,
-            "SELECT state, filed_at, destination, label, verdict, deviation, certainty FROM shots"
-            " WHERE id = ?",
-            number,
+    def last_number(self) -> int:
+        return self._database.value("SELECT max(id) FROM shots") or 0
+
+    def _whole(self, condition: str, *values: object) -> list[FiledShot]:
+        return self._database.gather(
+            lambda rows: [_shot(list(same)) for _, same in groupby(rows, itemgetter(0))],
+            f"SELECT {_SHOT}, {ROUTE}, {_FILE} FROM {_WITH_FILES} WHERE {condition}"
+            " ORDER BY shots.id, is_photo DESC, files.id",
+            *values,
         )
-        return found[0] if found else None
 
     def _where(self, sql: str, *values: object) -> list[FiledShot]:
         numbers = self._database.read(int, sql, *values)
         return [shot for number in numbers if (shot := self.get(number))]
 
-    def analysis(self, number: int) -> Analysis | None:
-        found = self._database.read(
-            _analysis,
-            "SELECT verdict, deviation, certainty, taken_at, model, embedding, embedding_kind"
-            " FROM shots LEFT JOIN analyses ON shot = id WHERE id = ?",
-            number,
-        )
-        return found[0] if found else None
-
     def holding(self, path: str) -> list[FiledShot]:
-        """The shots that a file in the destination is part of, latest first."""
+        """The shots that a filed file is part of, latest first."""
         return self._where(
             f"SELECT shot FROM {_WITH_FILES} WHERE path = ? AND state IN ('filed', 'covered')"
             " ORDER BY shot DESC",
             path,
+        )
+
+    def numbers_at(self, path: str) -> list[int]:
+        """Of the shots with a file at or below a path. Failing those, of the ones from there."""
+        inside = path.rstrip("/") + "/"
+        beyond = inside[:-1] + "0"  # The character after the slash.
+        # A path is stored as text or as bytes, and SQLite orders those apart.
+        below = (
+            "state IN ('filed', 'covered') AND ({0} BETWEEN CAST(? AS TEXT) AND CAST(? AS TEXT)"
+            " OR {0} BETWEEN CAST(? AS BLOB) AND CAST(? AS BLOB)) AND {0} != ?"
+        )
+
+        def numbers(column: str) -> list[int]:
+            sql = f"SELECT DISTINCT shot FROM {_WITH_FILES} WHERE {below.format(column)}"
+            return self._database.read(int, sql, inside, beyond, inside, beyond, beyond)
+
+        came_from = [it for it in self.namesakes(path) if path in (f.origin for f in it.files)]
+        return (
+            [shot.id for shot in self.holding(path)[:1]]
+            or numbers("path")
+            or [shot.id for shot in came_from[:1]]
+            or numbers("family")
         )
 
     def namesakes(self, origin: str) -> list[FiledShot]:
@@ -137,15 +133,44 @@ class Shots:
             )
         )
 
-    def paths(self, destination: str) -> dict[str, tuple[int | None, Signature]]:
-        """Every filed file by its path: its shot's number if it is the photo, and its signature."""
+    def layouts(self) -> dict[str, list[str]]:
+        """For each destination, the layouts by which photos have ever been filed there."""
+        found: dict[str, list[str]] = {}
+        for destination, layout in self._database.read(
+            lambda *row: map(text, row), "SELECT destination, layout FROM layouts"
+        ):
+            found.setdefault(destination, []).append(layout)
+        return found
+
+    def paths(self, destination: str) -> dict[str, int | None]:
+        """Every filed file by its path, with its shot's number if it is the photo."""
         return dict(
             self._database.read(
-                lambda path, shot, seen: (os.fsdecode(path), (shot, Signature.parse(seen))),
-                f"SELECT path, CASE WHEN is_photo THEN shot END, signature FROM {_WITH_FILES}"
+                lambda path, shot: (text(path), shot),
+                f"SELECT path, CASE WHEN is_photo THEN shot END FROM {_WITH_FILES}"
                 " WHERE destination = ? AND state = 'filed'",
                 destination,
             )
+        )
+
+    def sizes(self, destination: str) -> dict[int, int]:
+        """The size that each filed photo had, by its shot's number."""
+        return dict(
+            self._database.read(
+                lambda *row: row,
+                f"SELECT shot, CAST(signature AS INTEGER) FROM {_WITH_FILES}"
+                " WHERE destination = ? AND state = 'filed' AND is_photo",
+                destination,
+            )
+        )
+
+    def symlinked(self, destination: str) -> list[str]:
+        """The originals that have a symlink in a destination."""
+        return self._database.read(
+            text,
+            f"SELECT origin FROM {_WITH_FILES} WHERE destination = ? AND action = 'symlink'"
+            " AND +state IN ('filed', 'covered') AND origin NOT IN ('', path)",
+            destination,
         )
 
     def displaced(self, destination: str) -> list[FiledShot]:
@@ -154,9 +179,10 @@ class Shots:
         )
 
     def corrected(self) -> list[FiledShot]:
-        """Those whose label is not their verdict, oldest correction first."""
+        """Those whose label is the user's word, oldest correction first."""
         return self._where(
-            "SELECT id FROM shots WHERE state = 'filed' AND label != verdict ORDER BY corrected_at"
+            "SELECT id FROM shots WHERE state = 'filed' AND corrected_at IS NOT NULL"
+            " ORDER BY corrected_at"
         )
 
     def is_correction_withdrawn(self, number: int, filed_at: float) -> bool:
@@ -164,7 +190,7 @@ class Shots:
         return bool(
             self._database.value(
                 "SELECT 1 FROM shots WHERE id = ? AND filed_at = ?"
-                " AND (label = verdict OR state = 'undone')",
+                " AND (corrected_at IS NULL OR state = 'undone')",
                 *(number, filed_at),
             )
         )

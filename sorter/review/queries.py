@@ -3,7 +3,6 @@
 import os
 from typing import Any
 
-from sorter.filing.layout import Layout
 from sorter.journal.journal import Journal
 from sorter.journal.records import FiledShot, ShotState
 from sorter.text import printable
@@ -20,7 +19,7 @@ def filed_shot(journal: Journal, number: int) -> FiledShot | None:
 def card(shot: FiledShot) -> dict[str, Any]:
     return {
         "id": shot.id,
-        "name": printable(Layout(shot.destination).within_label(shot.photo.path)),
+        "name": printable(os.path.join(shot.route.folder, os.path.basename(shot.photo.path))),
         "companions": len(shot.companions),
         "label": shot.label,
         "verdict": shot.verdict,

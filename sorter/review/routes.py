@@ -1,6 +1,7 @@
 """The page and its JSON API. Photos are asked for by journal number, never by path."""
 
 import contextlib
+import os
 import threading
 from typing import Any
 
@@ -12,7 +13,8 @@ from sorter.filing.filer import Filer
 from sorter.filing.undo import undo
 from sorter.imaging import UnreadableError
 from sorter.journal.journal import Journal
-from sorter.journal.records import FiledShot, Purpose, Undoable
+from sorter.journal.plans import Purpose, Undoable
+from sorter.journal.records import FiledShot
 from sorter.model.errors import ModelError
 from sorter.review import queries
 from sorter.review.pictures import LARGE, SMALL, Pictures
@@ -67,7 +69,7 @@ def routes(config: Config, labels: list[str], pictures: Pictures) -> Blueprint:
 
     @page.get(f"/picture/{_ID}")
     def picture(number: int) -> Response:
-        path = filed(number).photo.path
+        path = os.path.realpath(filed(number).photo.path)
         side = LARGE if "large" in request.args else SMALL
         data = pictures.get(path, signature_of(path) or abort(404), side)
         return Response(data, mimetype="image/jpeg")
@@ -77,7 +79,7 @@ def routes(config: Config, labels: list[str], pictures: Pictures) -> Blueprint:
         body = request.get_json()
         if not isinstance(body, dict) or body.get("label") not in labels:
             abort(400)
-        batch = relabel(Filer(journal()), filed(number).id, body["label"])
+        batch = relabel(Filer(journal()), filed(number).id, body["label"], labels)
         return {"batch": batch, "photo": queries.card(filed(number))}
 
     @page.post(f"/api/photos/{_ID}/undo")

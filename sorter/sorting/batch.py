@@ -2,19 +2,22 @@
 
 import contextlib
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from sorter.config import Config
+from sorter.filing.applier import Applier, Preview
+from sorter.filing.background import Background
 from sorter.filing.filer import Filer
-from sorter.intake.backlog import Backlog, State
+from sorter.intake.backlog import Backlog
 from sorter.intake.intake import Intake
 from sorter.journal.database import despite_damage
 from sorter.journal.journal import Journal
-from sorter.model.loading import load_model
 from sorter.sorting.analyse import Analyser, start_workers
-from sorter.sorting.apply import Applier, Preview
+from sorter.sorting.left import Left, left_by
+from sorter.sorting.model import current_model
 from sorter.sorting.pipeline import Pipeline
-from sorter.sorting.places import Places, require_apart
+from sorter.sorting.places import Places, require_usable
 from sorter.sorting.report import Report
 from sorter.sorting.retry import COME_TO_AN_END
 from sorter.system.locks import Instance
@@ -22,36 +25,42 @@ from sorter.system.locks import Instance
 Progress = Callable[[int, int], None]
 
 
-class Left(NamedTuple):
-    """What a batch left in place, besides the files that failed."""
+class Request(NamedTuple):
+    config: Config
+    again: bool = False
+    """Whether originals that were filed before are filed once more."""
+    is_alone: bool = True
+    """Whether to refuse if another sorter is at work on the incoming folders."""
 
-    filed_before: int
-    orphans: int
-    others: int
-    unreadable_folders: int
 
-
-def sort_batch(config: Config, report: Report, progress: Progress) -> Left:
+def sort_batch(request: Request, report: Report, progress: Progress) -> Left:
+    state = request.config.state
     with (
-        contextlib.closing(Instance(config.state, "sort")),
-        contextlib.closing(Journal(config.state, on_damage=report.journal_damaged)) as journal,
+        contextlib.closing(Instance(state, "sort"))
+        if request.is_alone
+        else contextlib.nullcontext(),
+        contextlib.closing(Journal(state, on_damage=report.journal_damaged)) as journal,
     ):
-        return _run(config, journal, Filer(journal), report, progress)
+        background = Background(state)
+        try:
+            return _run(request, journal, Filer(journal, background=background), report, progress)
+        finally:
+            background.stop()
 
 
-def preview_batch(config: Config, report: Report, progress: Progress) -> Left:
+def preview_batch(request: Request, report: Report, progress: Progress) -> Left:
     """Reports what `sort_batch` would do."""
-    with contextlib.closing(Journal(config.state, writable=False)) as journal:
-        return _run(config, journal, Preview(journal), report, progress)
+    with contextlib.closing(Journal(request.config.state, writable=False)) as journal:
+        return _run(request, journal, Preview(journal), report, progress)
 
 
 def _run(
-    config: Config, journal: Journal, applier: Applier, report: Report, progress: Progress
+    request: Request, journal: Journal, applier: Applier, report: Report, progress: Progress
 ) -> Left:
-    model = load_model(config)
-    labels = model.labels
-    require_apart(config, labels)
-    places = despite_damage(lambda: _mounted_places(config, labels, journal))
+    config = request.config
+    model = current_model(config, writable=journal.writable)
+    require_usable(config, model.labels)
+    places = despite_damage(lambda: _mounted_places(config, model.labels, journal))
     backlog = Backlog(config.settle_seconds)
     intake = Intake(places.incoming, backlog, rescans=False)
     with start_workers(model, config) as workers:
@@ -61,7 +70,7 @@ def _run(
             applier,
             places,
             journal,
-            COME_TO_AN_END,
+            replace(COME_TO_AN_END, files_again=request.again),
             report,
         )
         total = 0
@@ -73,12 +82,7 @@ def _run(
             if pipeline.is_idle:
                 break
             workers.wake.wait(min(seconds, 1))
-    return Left(
-        backlog.counts[State.FILED_BEFORE],
-        backlog.counts[State.ORPHAN] + backlog.counts[State.LEFT],
-        sum(entry is None for files in backlog.folders.values() for entry in files.values()),
-        len(intake.unreadable),
-    )
+    return left_by(intake)
 
 
 def _mounted_places(config: Config, labels: tuple[str, ...], journal: Journal) -> Places:

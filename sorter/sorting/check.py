@@ -4,9 +4,11 @@ import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from sorter.config import Config, ConfigError
+from sorter.filing.layout import folder_for
 from sorter.intake.scanner import Listing
 from sorter.journal.database import JournalDamagedError
 from sorter.journal.journal import Journal
@@ -36,7 +38,8 @@ def open_for_checking(config: Config) -> tuple[Journal, list[str]]:
 def problems(config: Config, places: Places, journal: Journal) -> Iterator[ConfigError]:
     """What would keep all photos from being filed now."""
     wanted = [("incoming", root) for root in places.incoming.roots]
-    wanted += [("destination", path) for path in (places.layout.destination, *places.label_folders)]
+    if places.uses_destination:
+        wanted += [("destination", path) for path in (places.destination, *places.label_folders)]
     wanted += [("state", str(config.state))]
     disks = journal.disks()
     for key, path in wanted:
@@ -45,7 +48,7 @@ def problems(config: Config, places: Places, journal: Journal) -> Iterator[Confi
         except DiskAwayError as error:
             yield config.error(key, error)
             continue
-        is_written = key != "incoming" or places.actions.out_of(path) == "move"
+        is_written = key != "incoming" or places.actions.out_of(path) in ("move", "tag")
         if key == "incoming" and key in config.lines and not os.path.exists(path):
             yield config.error(key, f"{path} does not exist")
         elif fault := _fault(path, is_written):
@@ -84,7 +87,7 @@ class Forecast:
 
 def forecast(config: Config, places: Places, journal: Journal) -> Forecast:
     found = Forecast()
-    destination = places.layout.destination
+    destination = places.destination
     disk = _nearest_existing(destination)
     for listing in places.incoming.walk_all():
         if listing.error and os.path.lexists(listing.folder):
@@ -103,7 +106,7 @@ def forecast(config: Config, places: Places, journal: Journal) -> Forecast:
             found.surprises.add(f"The photos once filed in {archive} {fate}.")
     if unfinished := journal.moves.unfinished():
         moves = counted(len(unfinished), "interrupted move")
-        found.surprises.add(f"{moves} will be finished, such as {unfinished[0].steps[0].source}.")
+        found.surprises.add(f"{moves} will be finished, such as {unfinished[0].lead.source}.")
     if is_remote(os.stat(_nearest_existing(str(config.state))).st_dev):
         found.surprises.add("The state folder is on a network share, where locks may not work.")
     return found
@@ -116,18 +119,23 @@ def _look_over(
     action, device = places.actions.out_of(listing.folder), os.stat(disk).st_dev
     root = places.incoming.root_of(listing.folder) or listing.folder
     longest_label = max(places.labels, key=len, default="")
-    folder = places.layout.folder(longest_label, places.incoming.subfolder(listing.folder))
+    route = places.route(listing.folder, datetime.now())
+    folder = folder_for(places.destination, longest_label, route)
     access = Access()
     for name, status in listing.files.items():
         path = os.path.join(listing.folder, name)
-        if not status or not parse(name).is_photo:
+        if not status or not parse(name).can_lead:
             continue
         note = note_in_force(journal, places, path, Signature.of(status))
-        if note and note.is_copied:
+        if note and note.is_of_original:
             continue
         try:
             if not os.access(path, os.R_OK):
                 raise PermissionError("no permission to read it")
+            if action == "tag" and not os.access(listing.folder, os.W_OK):
+                raise PermissionError("no permission to write a sidecar beside it")
+            if action in ("tag", "symlink"):
+                continue  # Its bytes go nowhere.
             if len(os.fsencode(f"{folder}/{name}")) > _PATH_MAX_BYTES:
                 raise OSError("its path in the destination would be too long")
             if action == "move":

@@ -3,19 +3,24 @@
 from dataclasses import dataclass, field
 
 from sorter.filing.drags import Drags
-from sorter.filing.late import came_with, filed_photo_of
+from sorter.filing.late import Match, came_with, filed_photo_of
 from sorter.filing.shot import Shot, name_of, split
+from sorter.imaging import capture_of, waits_for_photo
 from sorter.intake.backlog import Clock, Entry, State
 from sorter.journal.journal import Journal
 from sorter.journal.records import FiledShot, Note, Reason
 from sorter.naming.rules import Kind
+from sorter.sorting.originals import Originals
 from sorter.sorting.places import Places
 from sorter.sorting.reasons import note_in_force
 from sorter.sorting.retry import OWN_PHOTO_SECONDS, Policy
 from sorter.system.signature import Signature
 
 _Files = dict[str, Signature]
-_COPIED = (State.FILED, State.FILED_BEFORE)
+_FILED = (State.FILED, State.FILED_BEFORE)
+_STATES = {Reason.FAILED: State.FAILED, Reason.UNJUDGED: State.UNJUDGED, Reason.UNDONE: State.LEFT}
+_LONGEST_MOTION_SECONDS = 6
+"""A longer video is no part of a photo."""
 
 
 @dataclass
@@ -37,6 +42,7 @@ class Grouper:
     def __init__(self, journal: Journal, places: Places, policy: Policy, clock: Clock) -> None:
         self._journal, self._places, self._policy, self._clock = journal, places, policy, clock
         self._drags = Drags(journal, places.labels)
+        self._originals = Originals(journal, places, self._drags)
 
     def group(self, relatives: list[Entry]) -> Groups:
         groups = Groups()
@@ -49,12 +55,14 @@ class Grouper:
         shots, orphans = split(usable)
 
         newcomers = []
-        for files in shots:
+        for files in (*shots, *(it for it in orphans if name_of(next(iter(it))).can_lead)):
             if groups.staying.get(next(iter(files))) is State.LEFT:
                 groups.leave(files, State.LEFT)
-            elif not self._follow_copied_photo(files, entries, groups):
+            elif groups.staying.get(next(iter(files))) is State.UNJUDGED:
+                groups.leave(files, State.ORPHAN)
+            elif not self._follow_original(files, entries, groups):
                 newcomers.append(files)
-        for files in orphans:
+        for files in (it for it in orphans if not name_of(next(iter(it))).can_lead):
             if fresh := {path: it for path, it in files.items() if path not in groups.staying}:
                 newcomers.append(fresh)
         # If a photo of this name is stuck here, a companion is more likely its than a filed one's.
@@ -65,54 +73,70 @@ class Grouper:
             groups.staying.pop(path, None)  # A photo that goes takes all of its companions.
         return groups
 
-    def is_held_back(self, path: str, signature: Signature) -> bool:
-        if not self._policy.leaves:
+    def is_held_back(self, shot: Shot) -> bool:
+        """Whether another command has undone or filed a new shot since it was grouped."""
+        moves_all = self._places.actions.out_of(shot.folder) == "move" and not self._places.only
+        if moves_all and not self._policy.leaves:
             return False
-        note = note_in_force(self._journal, self._places, path, signature)
-        return note is not None and note.reason in self._policy.leaves
+        note = note_in_force(self._journal, self._places, shot.photo, shot.files[shot.photo])
+        return note is not None and self._holds(note)
+
+    def _holds(self, note: Note) -> bool:
+        if note.is_of_original:
+            return not self._policy.files_again
+        return note.reason in self._policy.leaves
 
     def _reason_to_stay(self, entry: Entry, groups: Groups) -> State | None:
         if entry.state is not State.TAKEN:
             return entry.state
-        if not (note := note_in_force(self._journal, self._places, entry.path, entry.signature)):
+        note = note_in_force(self._journal, self._places, entry.path, entry.signature)
+        if not note or not self._holds(note):
             return None
-        if note.is_copied:
-            if not note.signature.untouched(entry.signature):
-                groups.renewed_notes[entry.path] = note._replace(signature=entry.signature)
-            return State.FILED_BEFORE
-        if note.reason in self._policy.leaves:
-            return State.FAILED if note.reason is Reason.FAILED else State.LEFT
-        return None
+        if note.is_of_original and not note.signature.untouched(entry.signature):
+            groups.renewed_notes[entry.path] = note._replace(signature=entry.signature)
+        return _STATES.get(note.reason, State.FILED_BEFORE)
 
-    def _follow_copied_photo(
-        self, files: _Files, entries: dict[str, Entry], groups: Groups
-    ) -> bool:
-        """If the shot's photo has been copied, send only what is new or changed after it."""
-        copied = [path for path in files if groups.staying.get(path) in _COPIED]
-        fresh = {path: signature for path, signature in files.items() if path not in copied}
-        if not copied or not fresh:
+    def _follow_original(self, files: _Files, entries: dict[str, Entry], groups: Groups) -> bool:
+        """If the shot's photo is filed and unchanged, send only what is new or changed after it."""
+        filed = [path for path in files if groups.staying.get(path) in _FILED]
+        fresh = {path: signature for path, signature in files.items() if path not in filed}
+        if not filed or not fresh:
             return not fresh
-        for record in self._namesakes(copied[0]):
-            if record.photo.origin in copied and (photo := self._drags.whereabouts(record)):
-                # A phone that reuses the name may be overwriting the whole shot, photo last.
-                is_sure = all(came_with(record, signature) for signature in fresh.values())
-                if is_sure or not self._wait_for_own_photo(fresh, entries, groups):
-                    groups.shots.append(Shot(photo, fresh, record))
+        for record in self._originals.namesakes(filed[0]):
+            if record.photo.origin in filed and (entry := self._drags.find(record)):
+                is_ready = self._is_surely_of(record, fresh, entries)
+                if is_ready or not self._wait_for_own_photo(fresh, entries, groups):
+                    groups.shots.append(self._originals.late(fresh, entry))
                 return True
-        if next(iter(files)) in copied:  # Its copy has been deleted, and must not come back.
+        if next(iter(files)) in filed:  # Its entry has been deleted, and must not come back.
             groups.leave(fresh, State.LEFT)
             return True
         return False
+
+    def _is_surely_of(self, record: FiledShot, files: _Files, entries: dict[str, Entry]) -> bool:
+        """A phone that reuses the name may be overwriting the whole shot, photo last."""
+        if record.is_in_place or record.route.action == "symlink" or self._policy.files_again:
+            return True
+        photo = entries[record.photo.origin]
+        return all(
+            came_with(record, signature)
+            or (photo.state is State.FILED and entries[path].changed_at <= photo.changed_at)
+            for path, signature in files.items()
+        )
 
     def _place(
         self, newcomers: list[_Files], entries: dict[str, Entry], groups: Groups, may_be_late: bool
     ) -> None:
         """Each is a new shot, or follows a filed photo, or waits."""
         leads = [next(iter(files)) for files in newcomers]
-        namesakes = [self._namesakes(lead) if may_be_late else [] for lead in leads]
+        namesakes = [self._originals.namesakes(lead) if may_be_late else [] for lead in leads]
+        known = [
+            self._originals.recognised(files, records) if name_of(lead).can_lead else None
+            for files, lead, records in zip(newcomers, leads, namesakes, strict=True)
+        ]
         matches = [
-            filed_photo_of(files, records, self._drags) if records else None
-            for files, records in zip(newcomers, namesakes, strict=True)
+            Match(shot, is_sure=True) if shot else filed_photo_of(files, records, self._drags)
+            for files, records, shot in zip(newcomers, namesakes, known, strict=True)
         ]
         # A video or an edit that cannot be the filed photo's tells of a new shot on its way.
         heralds = [
@@ -132,8 +156,17 @@ class Grouper:
                 groups.shots.append(match.shot)
             elif name.is_photo:
                 groups.shots.append(Shot(lead, files))
-            else:
+            elif not name.can_lead or not may_be_late or waits_for_photo(lead):
                 groups.leave(files, State.ORPHAN)
+            elif not self._may_get_photo(lead) or not self._wait_for_own_photo(
+                files, entries, groups
+            ):
+                groups.shots.append(Shot(lead, files))
+
+    def _may_get_photo(self, video: str) -> bool:
+        if not self._policy.expects_more:
+            return False
+        return (capture_of(video).seconds or 0) <= _LONGEST_MOTION_SECONDS
 
     def _wait_for_own_photo(self, files: _Files, entries: dict[str, Entry], groups: Groups) -> bool:
         """Hold these back, unless they have waited long enough."""
@@ -143,10 +176,6 @@ class Grouper:
         groups.leave(files, State.RETRYING)
         groups.retry_seconds = max(groups.retry_seconds, seconds)
         return True
-
-    def _namesakes(self, path: str) -> list[FiledShot]:
-        destination = self._places.layout.destination
-        return [it for it in self._journal.shots.namesakes(path) if it.destination == destination]
 
 
 def _is_video_or_edit(path: str) -> bool:

@@ -1,27 +1,24 @@
 """The one pipeline, for `run` and `sort` alike: settle, group, analyse, plan, apply."""
 
-import os
 import time
-from collections import deque
 
+from sorter.filing.applier import Applier
 from sorter.filing.filer import MAX_MOVES
-from sorter.filing.shot import Shot
 from sorter.intake.backlog import State
 from sorter.intake.intake import Intake
-from sorter.journal.analysis import Analysis
 from sorter.journal.journal import Journal
-from sorter.journal.records import Move, Progress
-from sorter.sorting.analyse import Analyser, Results
-from sorter.sorting.apply import Applier
+from sorter.journal.plans import Progress
+from sorter.sorting.analyse import Analyser
 from sorter.sorting.group import Grouper
 from sorter.sorting.places import Places
-from sorter.sorting.plan import plan_late_companions, plan_new_shot
+from sorter.sorting.plan import Plans
+from sorter.sorting.pruning import Pruner
 from sorter.sorting.report import Report
 from sorter.sorting.retry import Policy
+from sorter.sorting.rounds import Rounds
 from sorter.sorting.setbacks import Setbacks
 
-# Shots are filed in rounds, which share their journal commits and folder syncs.
-_ROUND_SECONDS, _ROUND_BYTES = 0.1, 256 << 20
+_ROUND_SECONDS = 0.1
 _MAX_ANALYSED = 2000
 
 
@@ -44,36 +41,50 @@ class Pipeline:
         self._clock = self.backlog.clock
         self._grouper = Grouper(journal, places, policy, self._clock)
         self._setbacks = Setbacks(self.backlog, journal, policy, report)
-        self._analysed: deque[tuple[Shot, Results]] = deque()
-        self._round_at = self._clock()
+        plans = Plans(journal, applier, places, again=policy.files_again)
+        self._rounds = Rounds(
+            intake, self._grouper, analyser, plans, applier, self._setbacks, report
+        )
+        self._pruner = Pruner(journal, places, intake, applier)
+        self._round_at, self._expects_more = self._clock(), policy.expects_more
 
     @property
     def is_idle(self) -> bool:
+        has_chores = self._pruner.has_work or self._rounds.has_long_work or self._rounds.late
+        return self._is_quiet and not has_chores and self._setbacks.recover_at is None
+
+    @property
+    def _is_quiet(self) -> bool:
         is_busy = self.intake.scanning or self.backlog.waiting or self._analyser.workers.busy
-        return not (is_busy or self._analysed or self._setbacks.recover_at is not None)
+        return not (is_busy or self._rounds.waiting)
 
     def step(self) -> float:
         """Do what can be done now. Returns how long to wait, unless the workers wake us."""
-        self._analysed += self._analyser.finished()
+        self._rounds.waiting += self._analyser.finished()
         self._recover()
         self._settle()
         self._group_and_analyse()
-        if self._is_round_due():
-            self._plan_and_apply()
+        self._plan_and_apply()
         self._write_notes()
+        for move in self._pruner.step(is_quiet=self._is_quiet, expects_more=self._expects_more):
+            self._report.finished(move)
         return self._seconds_to_next()
 
     def _recover(self) -> None:
         due_at = self._setbacks.recover_at
         if due_at is None or due_at > self._clock():
             return
-        disks = self._journal.disks()
-        for folder in (self.places.layout.destination, *self.places.label_folders):
-            disks.require(folder)
+        if self.places.uses_destination:
+            disks = self._journal.disks()
+            for folder in (self.places.destination, *self.places.label_folders):
+                disks.require(folder)
         for move in self._applier.retry_stuck():
-            if move.purpose.is_from_incoming and move.steps[0].progress is Progress.DONE:
-                self._report_if_finished(move)
-        self._setbacks.of_stuck_moves(self._applier.stuck.values())
+            if move.purpose.is_from_incoming and move.lead.progress is Progress.DONE:
+                self._report.finished(move)
+        if self._applier.long_move and not self._applier.stuck:
+            self._setbacks.recover_at = None  # This attempt has yet to succeed or fail.
+        else:
+            self._setbacks.of_stuck_moves(self._applier.stuck.values())
 
     def _settle(self) -> None:
         self.intake.advance()
@@ -96,87 +107,34 @@ class Pipeline:
                     self.backlog.release([path], state, groups.retry_seconds)
                 for shot in groups.shots:
                     self.backlog.take_along(shot.files)
-                    self._analyser.add(shot, self._is_at_rest, self.backlog.waiting)
+                    self._analyser.add(shot, self._is_finished, self.backlog.waiting)
         finally:
             self._analyser.flush()
-        self._analysed += self._analyser.finished()
+        self._rounds.waiting += self._analyser.finished()
 
-    def _is_at_rest(self, path: str) -> bool:
-        return self._setbacks.seconds_to_rest(path) <= 0
+    def _is_finished(self, path: str) -> bool:
+        return self._setbacks.seconds_to_finished(path) <= 0
 
     def _has_room(self) -> bool:
         """Not before the first scan has ended: a companion may be listed after its photo."""
-        is_full = len(self._analysed) >= _MAX_ANALYSED or not self._analyser.workers.has_room
+        is_full = len(self._rounds.waiting) >= _MAX_ANALYSED or not self._analyser.workers.has_room
         return self.intake.scanned_once and not is_full
 
     def _is_round_due(self) -> bool:
-        more_to_come = self._analyser.workers.busy and len(self._analysed) < MAX_MOVES
-        return bool(self._analysed) and (not more_to_come or self._clock() >= self._round_at)
+        waiting = len(self._rounds.waiting)
+        more_to_come = self._analyser.workers.busy and waiting < MAX_MOVES
+        return waiting > 0 and (not more_to_come or self._clock() >= self._round_at)
 
     def _plan_and_apply(self) -> None:
-        planned: list[tuple[Shot, Results, Move]] = []
-        size = 0
-        try:
-            with self._applier.locked():
-                while self._analysed and len(planned) < MAX_MOVES and size < _ROUND_BYTES:
-                    shot, results = self._analysed[0]
-                    move = self._plan(shot, results)
-                    self._analysed.popleft()
-                    if move:
-                        planned.append((shot, results, move))
-                        size += sum(signature.size for signature in shot.files.values())
-                self._applier.apply([move for _, _, move in planned])
-            while planned:
-                self._conclude(*planned[0])
-                del planned[0]
-        finally:
-            self._analysed.extendleft((shot, results) for shot, results, _ in reversed(planned))
-        if self._applier.stuck and self._setbacks.recover_at is None:
+        stuck_before = set(self._applier.stuck)
+        if self._is_round_due():
+            self._rounds.run()
+            self._pruner.note_roots()
+            self._round_at = self._clock() + _ROUND_SECONDS
+        self._rounds.attend_to_long_moves()
+        self._rounds.redate()
+        if self._applier.stuck.keys() - stuck_before and self._setbacks.recover_at is None:
             self._setbacks.of_stuck_moves(self._applier.stuck.values())
-        self._round_at = self._clock() + _ROUND_SECONDS
-
-    def _plan(self, shot: Shot, results: Results) -> Move | None:
-        """None if the shot has been released instead."""
-        planner, analysis = self._applier.planner, results.get(shot.photo)
-        problems = [(path, it) for path in shot.files if isinstance(it := results[path], Exception)]
-        try:
-            if not self._is_current(shot):
-                self.backlog.release(shot.files, State.RETRYING)
-            elif problems:
-                self._setbacks.of_shot(shot, *problems[0])
-            elif shot.record:
-                return plan_late_companions(planner, self.places, shot, shot.record)
-            elif isinstance(analysis, Analysis):
-                return plan_new_shot(planner, self.places, shot, analysis)
-        except OSError as error:
-            self._setbacks.of_shot(shot, error.filename, error)
-        self._analyser.remember(shot, results)
-        return None
-
-    def _is_current(self, shot: Shot) -> bool:
-        """While it was analysed, its files may have changed, or another command moved them."""
-        if not self.backlog.is_unchanged(shot.files):
-            return False
-        if record := shot.record:
-            now = self._journal.shots.get(record.id)
-            return now is not None and now.photo == record.photo and os.path.isfile(shot.photo)
-        return not self._grouper.is_held_back(shot.photo, shot.files[shot.photo])
-
-    def _conclude(self, shot: Shot, results: Results, move: Move) -> None:
-        if move.error:
-            self._setbacks.of_shot(shot, move.failed_at, move.error)
-            self._analyser.remember(shot, results)
-        else:
-            self.backlog.release(shot.files, State.FILED)
-        for path in shot.files:
-            self.backlog.look(path)
-        if keeper := self.places.actions.keeper_of(shot.folder):
-            self._report.copying(keeper)
-        self._report_if_finished(move)
-
-    def _report_if_finished(self, move: Move) -> None:
-        if move.steps and not move.error:
-            self._report.filed(move)
 
     def _write_notes(self) -> None:
         if self._setbacks.notes:
@@ -185,10 +143,14 @@ class Pipeline:
 
     def _seconds_to_next(self) -> float:
         waits = [self.intake.seconds_to_next()]
-        if self._analysed:
+        if self._rounds.waiting:
             waits.append(0 if self._is_round_due() else self._round_at - self._clock())
+        if self._rounds.has_long_work or self._rounds.late:
+            waits.append(_ROUND_SECONDS)
         if self._has_room():
             waits.append(self.backlog.seconds_to_next())
+        if self._pruner.has_work:
+            waits.append(self._pruner.due_at - self._clock())
         if self._setbacks.recover_at is not None:
             waits.append(self._setbacks.recover_at - self._clock())
         return max(0, min(waits))

@@ -1,21 +1,98 @@
-"""The plan stage: from a shot and its analysis to the move that files it."""
+"""The plan stage: from a shot and what the workers found to the move that files it."""
 
-from sorter.filing.layout import Layout
-from sorter.filing.plan import Planner
-from sorter.filing.shot import Shot
+from datetime import datetime
+
+from sorter.filing.applier import Applier
+from sorter.filing.beside import standing
+from sorter.filing.dates import shot_date
+from sorter.filing.layout import folder_for
+from sorter.filing.refile import Refiler, is_placed_by_hand
+from sorter.filing.shot import Shot, name_of
 from sorter.journal.analysis import Analysis
-from sorter.journal.records import FiledShot, Move, Purpose
+from sorter.journal.journal import Journal
+from sorter.journal.plans import Move, Purpose, Step
+from sorter.journal.records import FiledShot, Note, Route
+from sorter.sorting.analyse import Results
 from sorter.sorting.places import Places
+from sorter.system.signature import same_bytes
 
 
-def plan_new_shot(planner: Planner, places: Places, shot: Shot, analysis: Analysis) -> Move:
-    label, layout = analysis.verdict, places.layout
-    folder = layout.folder(label, places.incoming.subfolder(shot.folder))
-    steps = planner.to_folder(shot, folder, places.actions.out_of(shot.folder))
-    return Move(Purpose.SORT, steps, label, destination=layout.destination, analysis=analysis)
+class Plans:
+    def __init__(self, journal: Journal, applier: Applier, places: Places, *, again: bool) -> None:
+        """`again` says that originals which were filed before are filed once more."""
+        self.journal, self.places, self.again = journal, places, again
+        self.planner = applier.planner
+        self.refiler = Refiler(journal, applier.planner, places.labels[-1])
+
+    def route(self, shot: Shot, taken_at: datetime | None) -> Route:
+        return self.places.route(shot.folder, shot_date(list(shot.files), taken_at))
+
+    def new_shot(
+        self,
+        shot: Shot,
+        analysis: Analysis,
+        label: str = "",
+        old_links: dict[str, str] | None = None,
+    ) -> Move:
+        """`label` overrules the verdict. `old_links` has symlinks that go, by their originals."""
+        label, route = label or analysis.verdict, self.route(shot, analysis.taken_at)
+        destination = self.places.destination
+        if route.leaves_in_place(label):
+            steps = self.refiler.in_place(shot.files, None, self.refiler.keyword(label, route))
+        else:
+            drafts = shot.drafts(route.action)
+            for draft in drafts if old_links else ():
+                draft.old_link = (old_links or {}).get(draft.source, "")
+            steps = self.planner.to_folder(drafts, folder_for(destination, label, route))
+        return Move(Purpose.SORT, steps, label, 0, destination, analysis, route)
+
+    def late_companions(self, shot: Shot, record: FiledShot, results: Results) -> Move:
+        if record.is_in_place:
+            return self._late_in_place(shot, record)
+        action = self.places.actions.out_of(shot.folder)
+        links = {file.origin: file.path for file in record.companions}
+        steps: list[Step] = []
+        for draft in shot.drafts(record.route.action if action == "tag" else action):
+            if draft.action == record.route.action == "symlink":
+                draft.old_link = links.get(draft.source, "")
+            copy = shot.copies.get(draft.source)
+            if copy and _may_replace(draft.source, copy.path, results):
+                steps.append(self.planner.set_aside(copy, shot.photo))
+                draft.target = copy.path
+                steps += self.planner.to_photo([draft], shot.photo, shot.photo)
+            else:
+                steps += self.planner.to_photo([draft], shot.photo, record.photo.origin)
+        label = shot.entry.label if shot.entry else record.label
+        return Move(Purpose.FOLLOW, steps, label, record.id, record.destination)
+
+    def _late_in_place(self, shot: Shot, record: FiledShot) -> Move:
+        filed = standing(self.journal, self.planner, record)
+        files = (filed.files if filed else {}) | shot.files
+        keyword = self.refiler.keyword(record.label, record.route)
+        steps = self.refiler.in_place(files, record, keyword, insists=False) if filed else []
+        move = Move(Purpose.UPDATE, steps, record.label, record.id, record.destination)
+        move.is_corrected = record.is_corrected
+        move.notes = {path: Note.in_place(record.route, it) for path, it in shot.files.items()}
+        return move
+
+    def redated(self, number: int) -> Move | None:
+        """After late companions: a sidecar may have brought the date that the photo lacks."""
+        analysis, record = self.journal.analyses.get(number), self.journal.shots.get(number)
+        if not analysis or not analysis.model or analysis.taken_at or not record:
+            return None
+        if is_placed_by_hand(record) or not (shot := standing(self.journal, self.planner, record)):
+            return None
+        if not (date := shot_date(list(shot.files), None)):
+            return None
+        if (route := record.route._replace(date=date.date().isoformat())) == record.route:
+            return None
+        steps = self.refiler.steps(shot, record.label, route, insists=False)
+        move = Move(Purpose.UPDATE, steps, record.label, number, record.destination, route=route)
+        move.is_corrected = record.is_corrected
+        return move
 
 
-def plan_late_companions(planner: Planner, places: Places, shot: Shot, record: FiledShot) -> Move:
-    steps = planner.to_photo(shot, record.photo.origin, places.actions.out_of(shot.folder))
-    label = Layout(record.destination).label_of(shot.photo)
-    return Move(Purpose.FOLLOW, steps, label, record.id, record.destination)
+def _may_replace(original: str, copy: str, results: Results) -> bool:
+    if name_of(original).is_rewritten_by_editors:
+        return not same_bytes(original, copy)
+    return results.get(copy) is True

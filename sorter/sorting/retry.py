@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sorter.journal.records import Reason
 from sorter.system.errors import BusyError, DiskAwayError
 
-AT_REST_SECONDS = 15
+FINISHED_SECONDS = 15
 """How long unchanged a file must be if it can be read, but ends as if there were more to come."""
 OWN_PHOTO_SECONDS = 10
 """How long a companion waits for a photo of its own, before it follows an old one of its name."""
@@ -28,6 +28,10 @@ class Policy:
     """How long to wait for a file that keeps changing."""
     leaves: frozenset[Reason]
     """Files with such a note stay until they are touched."""
+    expects_more: bool
+    """Whether files may yet come: a short clip's photo, or a vanished original by another name."""
+    files_again: bool = False
+    """Whether originals that were filed before are filed once more."""
 
     def seconds_to_retry(self, error: Exception, attempts_made: int) -> float | None:
         """None to give up."""
@@ -41,6 +45,7 @@ class Policy:
         return min(gap, _LONGEST_POLL_SECONDS if is_polled else _LONGEST_GAP_SECONDS)
 
 
-NEVER_GIVE_UP = Policy(math.inf, math.inf, math.inf, frozenset({Reason.FAILED, Reason.UNDONE}))
-COME_TO_AN_END = Policy(3, 1, 20, frozenset())
+_HELD_BACK = frozenset({Reason.FAILED, Reason.UNJUDGED, Reason.UNDONE})
+NEVER_GIVE_UP = Policy(math.inf, math.inf, math.inf, _HELD_BACK, expects_more=True)
+COME_TO_AN_END = Policy(3, 1, 20, frozenset(), expects_more=False)
 """Asking for a batch is asking to try again, so it leaves nothing for having failed before."""

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Collection
 
-from sorter.filing.shot import Shot
+from sorter.filing.shot import Shot, name_of
 from sorter.imaging import UnreadableError
 from sorter.intake.backlog import Backlog, State
 from sorter.journal.journal import Journal
-from sorter.journal.records import Move, Note, Reason
+from sorter.journal.plans import Move
+from sorter.journal.records import Note, Reason
 from sorter.sorting.report import Report
-from sorter.sorting.retry import AT_REST_SECONDS, Policy
+from sorter.sorting.retry import FINISHED_SECONDS, Policy
 from sorter.sorting.worker_task import MaybeUnfinishedError
 from sorter.system.errors import describe
 
@@ -23,12 +24,12 @@ class Setbacks:
         """When to look for half-made moves next, if at all. A crash may have left some."""
         self._recoveries = 0
 
-    def seconds_to_rest(self, path: str) -> float:
-        """How long until a file counts as at rest: by its mtime, or by our own watch on it."""
+    def seconds_to_finished(self, path: str) -> float:
+        """How long until a file counts as finished: by its mtime, or by our own watch on it."""
         if not (entry := self._backlog.entry(path)):
             return 0
         age = time.time() - entry.signature.mtime_ns / 1e9
-        return AT_REST_SECONDS - max(age, self._backlog.clock() - entry.changed_at)
+        return FINISHED_SECONDS - max(age, self._backlog.clock() - entry.changed_at)
 
     def of_shot(self, shot: Shot, path: str, error: Exception) -> None:
         """Release a shot whose file at `path` met an error."""
@@ -40,13 +41,17 @@ class Setbacks:
             backlog.release(shot.files, State.RETRYING)  # To vanish or to change is no error.
             return
         if isinstance(error, MaybeUnfinishedError):
-            backlog.release(shot.files, State.RETRYING, self.seconds_to_rest(path))
+            backlog.release(shot.files, State.RETRYING, self.seconds_to_finished(path))
             return
 
         is_unreadable = isinstance(error, UnreadableError)
-        reason = Reason.FAILED if is_unreadable else Reason.RETRYING
-        note = Note(reason, describe(error), entry.signature)
-        is_news = note != self._journal.notes.latest(path)
+        reason, state = Reason.FAILED if is_unreadable else Reason.RETRYING, State.FAILED
+        if is_unreadable and path == shot.photo and not name_of(path).is_photo:
+            reason, state = Reason.UNJUDGED, State.UNJUDGED
+        earlier = self._journal.notes.latest(path)
+        # An original keeps the checksum that tells whether its copy is as it was made.
+        note = Note(reason, describe(error), entry.signature, earlier.checksum if earlier else None)
+        is_news = note != earlier
         entry.attempts += 1
         seconds = self._policy.seconds_to_retry(error, entry.attempts)
         if is_news:
@@ -58,7 +63,7 @@ class Setbacks:
             return
         self._report.failed(path, note.detail)
         # A file that is unreadable drops out, and the others regroup. If it is mended, it follows.
-        backlog.release([path] if is_unreadable else shot.files, State.FAILED)
+        backlog.release([path] if is_unreadable else shot.files, state)
         backlog.release(shot.files, State.RETRYING)
 
     def of_restless_files(self) -> None:

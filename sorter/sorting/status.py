@@ -6,17 +6,17 @@ from typing import Any
 
 from sorter.config import Config
 from sorter.intake.incoming import Incoming
-from sorter.intake.scanner import is_skipped
 from sorter.journal.journal import Journal
-from sorter.journal.records import FiledShot, Reason
+from sorter.journal.records import IN_PLACE, FiledShot, Note, Reason
 from sorter.naming.names import kind_of, parse
+from sorter.naming.rules import Kind
 from sorter.sorting.places import Places
 from sorter.sorting.reasons import note_in_force
 from sorter.system.locks import running
-from sorter.system.mounts import is_within
+from sorter.system.paths import real_place
 from sorter.system.signature import signature_of
 
-STATES = ("failed", "waiting", "undone", "orphan", "copied", "other")
+STATES = ("failed", "waiting", "undone", "orphan", "copied", "tagged", "judged", "other")
 MAX_EXPLAINED = 1000
 _MAX_PAUSES = 20
 """Part way through a large folder, the scanner pauses every 500 entries."""
@@ -29,49 +29,73 @@ def explain(path: str, journal: Journal, places: Places, idle: str) -> tuple[str
             for file in (file for file in shot.files if file.origin == path):
                 return "filed", f"it went to {file.path}"
         return "other", "no such file"
-    for shot in journal.shots.holding(path):
-        return "filed", _story_of(path, shot, journal)
-    if why := _why_never_sorted(path, places.incoming):
-        return "other", why
     signature = signature_of(path)
-    if note := signature and note_in_force(journal, places, path, signature):
-        if note.reason is Reason.UNDONE:
-            return (
-                "undone",
-                "`sorter undo` put it back; `sorter sort`, or touching it, sorts it again",
-            )
-        if keeper := note.is_copied and places.actions.keeper_of(os.path.dirname(path)):
-            return "copied", f"it is filed as a copy, because {keeper}"
-        if note.is_copied:
-            return "copied", f"it is filed, and `action: {note.reason}` leaves the original"
-        again = "; it will be tried again" if note.reason is Reason.RETRYING else ""
-        return "failed", note.detail + again
-    if not parse(os.path.basename(path)).is_photo:
-        return "orphan", "it is a companion, and waits for its photo"
+    note = signature and note_in_force(journal, places, path, signature)
+    for shot in journal.shots.holding(path):
+        if not shot.is_in_place:
+            return "filed", _story_of(path, shot, journal)
+        if note and note.reason is Reason.TAG and any(file.rewrite for file in shot.files):
+            return "tagged", f"it is tagged {shot.label}, with deviation {shot.deviation}"
+        if note and note.is_of_original:
+            why = "gets no keyword" if note.reason is Reason.TAG else "is not among `only`"
+            return "judged", f"it is {shot.label}, with deviation {shot.deviation}, which {why}"
+    if why := why_never_sorted(path, places.incoming):
+        return "other", why
+    if note:
+        return _by_note(path, note, places)
+    if not parse(os.path.basename(path)).can_lead or _is_half_a_photo(path):
+        return "orphan", why_orphan(path)
     return "waiting", idle or "it is settling, or waiting its turn"
+
+
+def _by_note(path: str, note: Note, places: Places) -> tuple[str, str]:
+    if note.reason is Reason.UNDONE:
+        return "undone", "`sorter undo` put it back; `sorter sort`, or touching it, sorts it again"
+    if note.reason in IN_PLACE:
+        return "judged", "it has been judged, and stays where it is"
+    if note.is_of_original:
+        if keeper := places.actions.keeper_of(os.path.dirname(path)):
+            return "copied", f"it is filed as a copy, because {keeper}"
+        return "copied", f"it is filed, and `action: {note.reason}` leaves the original"
+    again = "; it will be tried again" if note.reason is Reason.RETRYING else ""
+    return "failed", note.detail + again
+
+
+def _is_half_a_photo(path: str) -> bool:
+    if kind_of(os.path.basename(path)) is not Kind.VIDEO:
+        return False
+    from sorter.imaging import waits_for_photo  # Here, since `status` has to start at once.
+
+    return waits_for_photo(path)
+
+
+def why_orphan(path: str) -> str:
+    is_video = kind_of(os.path.basename(path)) is Kind.VIDEO
+    return f"it is {'the video of a photo' if is_video else 'a companion'}, and waits for its photo"
 
 
 def _story_of(path: str, shot: FiledShot, journal: Journal) -> str:
     origin = next((file.origin for file in shot.files if file.path == path and file.origin), None)
     story = f"it came from {origin}" if origin else f"it belongs to {shot.photo.path}"
     story += f", with deviation {shot.deviation}"
-    if (analysis := journal.shots.analysis(shot.id)) and analysis.taken_at:
+    if (analysis := journal.analyses.get(shot.id)) and analysis.taken_at:
         story += f"; taken {analysis.taken_at:%Y-%m-%d %H:%M}"
     return story
 
 
-def _why_never_sorted(path: str, incoming: Incoming) -> str | None:
-    if not (root := incoming.root_of(path)):
+def why_never_sorted(path: str, incoming: Incoming) -> str:
+    """Empty if it may be."""
+    if not incoming.root_of(path):
         return "it is not in an incoming folder"
-    if any(is_within(path, it) and not is_within(root, it) for it in incoming.avoided):
+    if incoming.holds_filed(os.path.dirname(path)):
         return "it is where photos are, or once were, filed"
-    if any(map(is_skipped, os.path.relpath(path, root).split("/"))):
-        return "hidden files and other programs' folders are left alone"
-    if not signature_of(path):
-        return "it is not a regular file"
-    if not kind_of(os.path.basename(path)):
-        return "its name is not that of a photo or a companion"
-    return None
+    if why := incoming.why_excluded(path, is_folder=os.path.isdir(path)):
+        return why
+    if os.path.basename(path).startswith("."):
+        return "hidden files are left alone"
+    if not kind_of(os.path.basename(path)) and not os.path.isdir(path):
+        return "its name is not that of a photo, a video or a companion"
+    return "" if signature_of(path) else "it is not a regular file"
 
 
 def _first_files(incoming: Incoming) -> tuple[list[str], bool]:
@@ -92,13 +116,11 @@ def status(config: Config, paths: list[str]) -> dict[str, Any]:
     """Explains `paths`, or else the first files found in incoming and all that failed."""
     journal = Journal(config.state, writable=False)
     instance = running(config.state)
-    places = Places(config, ["flowers", "noflowers"], journal)
+    places = Places(config, (), journal)
     idle = "sorter is not running" if instance is None else instance.get("paused") or ""
     complete = True
     if paths:
-        paths = [
-            os.path.join(os.path.realpath(os.path.dirname(p)), os.path.basename(p)) for p in paths
-        ]
+        paths = [real_place(path) for path in paths]
     else:
         paths, complete = _first_files(places.incoming)
         paths = sorted({*paths, *journal.notes.failures(MAX_EXPLAINED)})
@@ -110,17 +132,18 @@ def status(config: Config, paths: list[str]) -> dict[str, Any]:
             state, why = "failed", str(error.strerror)
         files.append({"path": path, "state": state, "why": why})
     counts = Counter(file["state"] for file in files)
-    batch_files, batch_at = journal.moves.size_of(journal.moves.last_batch())
+    last = journal.batches.last()
+    batch = journal.batches.summaries(last)[-1] if last else None
     return {
         "running": instance is not None,
         **(instance or {}),
         "incoming": places.incoming.roots,
-        "destination": places.layout.destination,
-        "filed": dict(sum(map(Counter, places.archives.values()), Counter())),
-        "filed_by_destination": places.archives,
-        "last_batch": {"files": batch_files, "at": batch_at} if batch_files else None,
+        "destination": places.destination,
+        "filed": dict(sum(map(Counter, places.counts.values()), Counter())),
+        "filed_by_destination": places.counts,
+        "last_batch": {"files": batch.files, "at": batch.ended_at} if batch else None,
         "unfinished_moves": [
-            {"path": move.steps[0].source, "to": move.steps[0].target}
+            {"path": move.lead.source, "to": move.lead.target}
             for move in journal.moves.unfinished()
         ],
         **{state: counts[state] for state in STATES},

@@ -54,18 +54,18 @@ def filing_lock(state: Path, on_wait: Callable[[str], None]) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def claimed_folders(folders: Iterable[str]) -> Iterator[set[str]]:
-    """Keep sorters with other states from taking files out of these folders meanwhile.
+def claimed(paths: Iterable[str]) -> Iterator[set[str]]:
+    """Keep sorters with other states from taking these files, or any in these folders, meanwhile.
 
-    Gives the folders that one of them is holding. Where folders cannot be locked, none is.
+    Gives the paths that one of them is holding. Where they cannot be locked, none is.
     """
     refused = set()
     deadline = time.monotonic() + _PATIENCE_SECONDS
     with contextlib.ExitStack() as stack:
         held = set()
-        for folder in sorted(folders):  # One order for all, so that no two wait for each other.
+        for path in sorted(paths):  # One order for all, so that no two wait for each other.
             with contextlib.suppress(OSError):
-                descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
                 stack.callback(os.close, descriptor)
                 status = os.fstat(descriptor)
                 if (identity := (status.st_dev, status.st_ino)) in held:
@@ -73,8 +73,31 @@ def claimed_folders(folders: Iterable[str]) -> Iterator[set[str]]:
                 if _try_lock(descriptor, deadline - time.monotonic()):
                     held.add(identity)
                 else:
-                    refused.add(folder)
+                    refused.add(path)
         yield refused
+
+
+class MoveLock:
+    """Shows that a move in the journal is being made, though the filing lock has been let go.
+
+    Take it, let it go and ask about it only with the filing lock held.
+    """
+
+    def __init__(self, state: Path, move: int) -> None:
+        self._file = _open(state, f"move-{move}.lock")
+        self._is_ours = _try_lock(self._file.fileno(), 0)
+
+    def close(self) -> None:
+        if self._is_ours:
+            Path(self._file.name).unlink(missing_ok=True)
+        self._file.close()
+
+    @classmethod
+    def is_held(cls, state: Path, move: int) -> bool:
+        if not (state / f"move-{move}.lock").exists():
+            return False
+        with contextlib.closing(cls(state, move)) as lock:
+            return not lock._is_ours
 
 
 class Instance:

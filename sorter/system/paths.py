@@ -107,3 +107,11 @@ def _known_to_any_shell() -> dict[str, str]:
 def account_variables(account: pwd.struct_passwd) -> dict[str, str]:
     name, uid = account.pw_name, str(account.pw_uid)
     return {"HOME": account.pw_dir, "USER": name, "LOGNAME": name, "USERNAME": name, "UID": uid}
+
+
+def real_place(path: str) -> str:
+    """Absolute, with the links among its folders followed. A link to a file stays what it is."""
+    if os.path.isdir(path):
+        return os.path.realpath(path)
+    folder, name = os.path.split(os.path.abspath(path))
+    return os.path.join(os.path.realpath(folder), name)

@@ -63,6 +63,16 @@ def signature_of(path: str) -> Signature | None:
     return Signature.of(status) if status else None
 
 
+def entry_at(path: str) -> Signature | None:
+    """Like `signature_of`, but a symlink counts too, as itself. For entries in a destination."""
+    try:
+        status = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    is_entry = stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
+    return Signature.of(status) if is_entry else None
+
+
 def signatures_of(paths: Iterable[str]) -> dict[str, Signature]:
     """Of those that exist."""
     return {path: signature for path in paths if (signature := signature_of(path))}
@@ -92,7 +102,7 @@ def is_open_for_writing(path: str) -> bool:
     return False
 
 
-def same_bytes(first: str, second: str) -> bool:
+def same_bytes(first: str, second: str, pulse: Callable[[], None] = lambda: None) -> bool:
     """Whether two regular files hold the same bytes."""
     statuses = status_of(first), status_of(second)
     if not statuses[0] or not statuses[1] or statuses[0].st_size != statuses[1].st_size:
@@ -101,6 +111,7 @@ def same_bytes(first: str, second: str) -> bool:
         while block := one.read(1 << 20):
             if block != other.read(1 << 20):
                 return False
+            pulse()
         return not other.read(1)
 
 

@@ -1,0 +1,61 @@
+"""What the model said of each shot."""
+
+from datetime import datetime
+
+from sorter.journal.analysis import Analysis
+from sorter.journal.database import Database
+from sorter.journal.values import Text, text
+
+
+def _analysis(
+    verdict: Text,
+    deviation: float,
+    certainty: float,
+    taken_at: str | None,
+    model: str | None,
+    embedding: bytes | None,
+    embedding_kind: str | None,
+    evidence: Text | None,
+) -> Analysis:
+    time = datetime.fromisoformat(taken_at) if taken_at else None
+    return Analysis(
+        *(text(verdict), deviation, certainty, time),
+        *(model or "", embedding or b"", embedding_kind or "", text(evidence or "")),
+    )
+
+
+class Analyses:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, shot: int) -> Analysis | None:
+        return self.between(shot, shot).get(shot)
+
+    def between(self, first: int, last: int) -> dict[int, Analysis]:
+        """Of the shots with such numbers, by number."""
+        return dict(
+            self._database.read(
+                lambda shot, *rest: (shot, _analysis(*rest)),
+                "SELECT id, verdict, deviation, certainty, taken_at, model, embedding,"
+                " embedding_kind, evidence FROM shots LEFT JOIN analyses ON shot = id"
+                " WHERE id BETWEEN ? AND ?",
+                *(first, last),
+            )
+        )
+
+    def add(self, shot: int, analysis: Analysis) -> None:
+        """For a shot whose own row has the verdict already."""
+        self._database.run(
+            "INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?, ?)",
+            *(shot, analysis.taken_at.isoformat() if analysis.taken_at else None),
+            *(analysis.model, analysis.evidence, analysis.embedding_kind, analysis.embedding),
+        )
+
+    def replace(self, shot: int, analysis: Analysis) -> None:
+        """A corrected shot keeps its verdict, which tells what the correction was from."""
+        self._database.run(
+            "UPDATE shots SET verdict = ?, deviation = ?, certainty = ?"
+            " WHERE id = ? AND corrected_at IS NULL",
+            *(analysis.verdict, analysis.deviation, analysis.certainty, shot),
+        )
+        self.add(shot, analysis)
