@@ -1,14 +1,11 @@
 """Weights, corrections and a journal of format 1 open whole."""
 
-import contextlib
 import json
-import os
 import shutil
-import sqlite3
-import tarfile
 from pathlib import Path
 
 import pytest
+from released_site import unpack
 from support import tree
 
 RELEASED = Path(__file__).parent / "format-1"
@@ -21,27 +18,7 @@ PATH_COLUMNS = {
 
 @pytest.fixture
 def released(site):
-    """The site as the release left it, with the journal's paths pointed at this home."""
-    with tarfile.open(RELEASED / "photos.tar.gz") as archive:
-        archive.extractall(site.home, filter="data")
-    shutil.copytree(RELEASED / "state", site.state)
-
-    def rehomed(stored):
-        path = os.fsdecode(stored).replace("/srv/photos", str(site.home))
-        return path if path.isascii() else os.fsencode(path)
-
-    with contextlib.closing(sqlite3.connect(site.state / "journal.sqlite")) as journal, journal:
-        journal.create_function("rehomed", 1, rehomed)
-        for table, columns in PATH_COLUMNS.items():
-            changes = ", ".join(f"{column} = rehomed({column})" for column in columns)
-            journal.execute(f"UPDATE {table} SET {changes}")
-        # Unpacking gave the files new inodes and ctimes, by which notes know them.
-        for (path,) in journal.execute("SELECT path FROM notes").fetchall():
-            it = os.stat(path)
-            signature = f"{it.st_size} {it.st_mtime_ns} {it.st_ctime_ns} {it.st_ino}"
-            journal.execute("UPDATE notes SET signature = ? WHERE path = ?", (signature, path))
-    site.configure(weights=RELEASED / "hue.safetensors")
-    return site
+    return unpack(RELEASED, PATH_COLUMNS, site)
 
 
 @pytest.mark.parametrize("name", ["article", "hue", "default", "hue-taught", "default-taught"])
@@ -89,3 +66,11 @@ def test_a_released_correction_can_be_withdrawn(released):
     (released.sorted / "noflowers/taught.jpg").rename(released.sorted / "flowers/taught.jpg")
     assert "Withdrew 1" in released.run("learn").stdout
     assert (released.sorted / "flowers/taught.xmp").exists()
+
+
+def test_a_new_layout_finds_the_dates_that_the_journal_did_not_keep(released):
+    released.configure(layout="{label}/{year}/{folder}")
+    assert "opened" in released.run("resort").stdout
+    assert {"noflowers/undated/taught.xmp", "flowers/undated/trip/a.jpg"} <= set(
+        tree(released.sorted)
+    )
