@@ -1,29 +1,46 @@
 """The real pipeline on real folders, but in this process, on a clock that the test winds."""
 
 import contextlib
+import hashlib
+import os
+import struct
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 from support import Clock, tree, write
 
 from sorter.config import load_config
+from sorter.filing.background import Background
 from sorter.filing.corrections import notice_drags, relabel
 from sorter.filing.filer import Filer
-from sorter.filing.undo import undo_latest
+from sorter.filing.undo import Choice, undo_chosen
 from sorter.imaging import UnreadableError, capture_of
 from sorter.intake.backlog import Backlog
 from sorter.intake.intake import Intake
 from sorter.journal.analysis import Analysis
 from sorter.journal.journal import Journal
 from sorter.sorting.analyse import Analyser
+from sorter.sorting.comparing import Comparison
 from sorter.sorting.pipeline import Pipeline
 from sorter.sorting.places import Places
 from sorter.sorting.report import Report
+from sorter.sorting.resort import Resort
 from sorter.sorting.retry import COME_TO_AN_END
 
 LABELS = ("flowers", "noflowers")
 
 
+def picture_in(data):
+    return data.partition(b"|")[0]
+
+
 class Judge:
-    """Stands in for the workers. A file that holds b"other" is no flower, and b"junk" no photo."""
+    """Stands in for the workers. A file that holds b"other" is no flower, and b"junk" no photo.
+
+    Whatever follows a | is its metadata.
+    """
 
     has_room = True
 
@@ -50,12 +67,16 @@ class Judge:
                 data = file.read()
         except OSError as error:
             return error
+        if isinstance(job, Comparison):
+            return picture_in(data) == picture_in(Path(job.original).read_bytes())
         if b"junk" in data:
             return UnreadableError("junk")
         if job.threshold is None:
             return None
         self.judged.append(job.path)
-        return Analysis(LABELS[b"other" in data], 0.1, 1, capture_of(job.path).taken_at)
+        embedding = struct.pack("<f", 1) + hashlib.sha256(picture_in(data)).digest()
+        taken_at = capture_of(job.path).taken_at
+        return Analysis(LABELS[b"other" in data], 0.1, 1, taken_at, "bench", embedding, "hash")
 
 
 class Bench:
@@ -66,6 +87,10 @@ class Bench:
         self.config = load_config(home / "config")
         self.journal, self.clock, self.action = Journal(home / "state"), Clock(), None
 
+    def configure(self, **settings):
+        self.action = settings.pop("action", self.action)
+        self.config = self.config.model_copy(update=settings)
+
     def drop(self, files):
         write(self.incoming, files)
 
@@ -74,7 +99,7 @@ class Bench:
         places = Places(config, LABELS, self.journal)
         intake = Intake(places.incoming, Backlog(settle_seconds, self.clock), rescans=False)
         self.judge, self.report = Judge(), Report(lambda move: None)
-        applier = applier or Filer(self.journal)
+        applier = applier or Filer(self.journal, background=Background(self.journal.state))
         self.pipeline = Pipeline(
             intake, Analyser(self.judge, 0.2), applier, places, self.journal, policy, self.report
         )
@@ -90,18 +115,29 @@ class Bench:
             self.clock.now = min(until, self.clock.now + max(wait, 0.001))
         raise AssertionError("the pipeline never rests")
 
-    def sort(self, files=None):
+    def sort(self, files=None, *, again=False):
         self.drop(files or {})
-        self.start()
+        self.start(replace(COME_TO_AN_END, files_again=again))
         self.run()
+
+    def resort(self):
+        """By the stored verdicts. Returns why each shot that was skipped stays."""
+        model = SimpleNamespace(labels=LABELS)
+        with mock.patch("sorter.sorting.resort.revised", lambda model, threshold, stored: stored):
+            run = Resort(self.config, model, self.journal, Filer(self.journal))
+            list(run.moves(lambda done, total: None))
+        return run.tally.failures
 
     def undo(self, since=None):
         """Returns why each shot that was skipped stays."""
-        return [str(it.error) for it in undo_latest(Filer(self.journal), since) if it.error]
+        return [str(it.error) for it in undo_chosen(Filer(self.journal), Choice(since)) if it.error]
 
     def correct(self, path, label):
         relabel(
-            Filer(self.journal), self.journal.shots.holding(str(self.sorted / path))[0].id, label
+            Filer(self.journal),
+            self.journal.shots.holding(str(self.sorted / path))[0].id,
+            label,
+            LABELS,
         )
 
     def drag(self, old, new):
@@ -116,6 +152,14 @@ class Bench:
 
     def trees(self):
         return tree(self.incoming), tree(self.sorted)
+
+    def view(self):
+        """Like the tree of the destination, but through its symlinks. A dead one gives None."""
+        paths = (Path(top, name) for top, _, names in os.walk(self.sorted) for name in names)
+        return {
+            str(path.relative_to(self.sorted)): path.read_bytes() if path.exists() else None
+            for path in paths
+        }
 
     def restart(self):
         with contextlib.closing(self.journal):

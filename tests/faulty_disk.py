@@ -7,6 +7,7 @@ import os
 from sorter.filing import transfer
 
 CALLS = ["rename", "link", "unlink", "fsync", "mkdir", "open", "lstat", "fchown", "fchmod", "utime"]
+CALLS += ["symlink", "rmdir"]
 DISKS = ["plain", "across", "no-noreplace", "no-links", "across no-links"]
 
 

@@ -23,6 +23,12 @@ SORTER = [sys.executable, "-m", "sorter"]
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the labelled photos")
 
 RED, GREEN, BLUE = (200, 40, 60), (40, 190, 60), (40, 60, 200)
+SIDECAR = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
+ <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+  <rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="3"/>
+ </rdf:RDF>
+</x:xmpmeta>
+"""
 
 
 def picture(colour=RED, seed=0, size=(96, 72)):

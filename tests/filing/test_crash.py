@@ -1,4 +1,4 @@
-"""SIGKILL at random moments. `pytest tests/test_crash.py --kills 250` makes 500 in all."""
+"""SIGKILL at random moments. `--kills 100` makes 500 in all."""
 
 import os
 import random
@@ -7,7 +7,7 @@ import time
 from collections import Counter
 
 import pytest
-from support import flower, other, tree, wait_for
+from support import SIDECAR, flower, other, tree, wait_for
 
 from sorter.journal.journal import Journal
 
@@ -55,3 +55,33 @@ def test_kills_lose_nothing_and_double_nothing(site, second_device, devices, req
     )
     site.run("undo", "--since", "1d")
     site.expect({}, dropped)
+
+
+@pytest.mark.parametrize("action", ["copy", "symlink", "tag"])
+def test_kills_leave_each_original_one_entry_or_keyword(site, action, request):
+    site.configure(action=action, only="flowers", layout="{label}/{year}", settle_seconds=0)
+    rng, dropped = random.Random(action), {}
+    journal, photos = Journal(site.state, writable=False), (flower(), flower(), other())
+    for kill in range(request.config.getoption("--kills")):
+        files = {f"{kill}-{n}.jpg": rng.choice(photos) + b"%d %d" % (kill, n) for n in range(20)}
+        files |= {name[:-3] + "xmp": SIDECAR for name in list(files)[::2]}
+        site.drop(files)
+        dropped |= files
+        daemon, deadline = site.start(), time.monotonic() + 2
+        while time.monotonic() < deadline and not journal.moves.unfinished():
+            pass
+        time.sleep(rng.uniform(0, 0.01))
+        os.killpg(daemon.pid, signal.SIGKILL)
+        daemon.wait()
+
+    site.run("sort")
+    flowers = {name for name, data in dropped.items() if data.startswith(flower())}
+    if action == "tag":
+        counts = {name: data.count(b">flowers<") for name, data in tree(site.incoming).items()}
+        assert {name.split(".")[0] + ".jpg" for name in counts if counts[name] == 3} == flowers
+    else:
+        sidecars = {name[:-3] + "xmp" for name in flowers} & dropped.keys()
+        assert set(os.listdir(site.sorted / "flowers/undated")) == flowers | sidecars
+    site.run("undo", "--since", "1d")
+    assert tree(site.incoming) == dropped
+    assert not [path for path in site.sorted.rglob("*") if not path.is_dir()]

@@ -53,13 +53,13 @@ def test_a_cut_json_goes_with_the_photo_that_its_title_names(bench):
 
 
 @needs_data
-def test_a_real_live_photo_is_filed_whole_and_a_strange_video_is_left(site):
+def test_a_real_live_photo_is_filed_whole_and_a_strange_video_is_filed_apart(site):
     files = tree(DATA / "formats/live")
     stranger = {"IMG_7943.MOV": (DATA / "formats/video/iphone.mov").read_bytes()}
     site.drop(files | stranger)
     site.run("sort")
-    assert tree(site.incoming) == stranger
-    assert {os.path.basename(name) for name in tree(site.sorted)} == set(files)
+    assert not tree(site.incoming) and len(tree(site.sorted)) == 3
+    assert {os.path.basename(name) for name in tree(site.sorted)} > set(files)
 
 
 @pytest.mark.parametrize("sidecars", [("a.JPG.xmp", "a.jpg.xmp"), ("a.XMP", "a.xmp")])
@@ -73,7 +73,7 @@ def test_capture_times_tell_namesakes_apart(site):
     live = {"IMG_5.HEIC": taken(2026, format="HEIF"), "IMG_5.MOV": filmed(2026)}
     old, lone = {"IMG_5.JPG": taken(2015, BLUE)}, {"b.mp4": filmed(2011)}
     site.drop(live | old | lone | (photo := {"b.jpg": taken(2020)}))
-    site.run("sort")
+    assert "b.mp4" in site.run("sort", status=1).stderr  # It has no frames to be judged by.
     site.expect(under("flowers", live | photo) | under("noflowers", old), lone)
 
 

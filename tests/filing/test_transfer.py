@@ -14,10 +14,11 @@ from support import tree, write
 from sorter.filing import transfer
 from sorter.filing.filer import Filer
 from sorter.filing.shot import Shot
-from sorter.filing.undo import undo_latest
+from sorter.filing.undo import Choice, undo_chosen
 from sorter.journal.analysis import Analysis
 from sorter.journal.journal import Journal
-from sorter.journal.records import Move, Purpose
+from sorter.journal.plans import Move, Purpose
+from sorter.journal.records import Route
 from sorter.system.errors import StateError
 from sorter.system.signature import signature_of
 
@@ -36,8 +37,9 @@ def file_all(root, shots=None, pulse=lambda: None):
 
     def planned(shot):
         folder = shot.folder.replace(f"{root}/in", f"{root}/out/flowers")
-        steps = filer.planner.to_folder(shot, folder, "move")
-        return Move(Purpose.SORT, steps, "flowers", 0, f"{root}/out", Analysis("flowers", 0, 0))
+        steps = filer.planner.to_folder(shot.drafts("move"), folder)
+        analysis, route = Analysis("flowers", 0, 0), Route("move", "{label}", (), "in", "", "")
+        return Move(Purpose.SORT, steps, "flowers", 0, f"{root}/out", analysis, route)
 
     try:
         with filer.locked():
@@ -50,7 +52,7 @@ def file_all(root, shots=None, pulse=lambda: None):
 def undo_all(root):
     filer = Filer(Journal(root / "state"))
     try:
-        return list(undo_latest(filer, since=0))
+        return list(undo_chosen(filer, Choice(since=0)))
     finally:
         filer.journal.close()
 

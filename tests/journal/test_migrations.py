@@ -65,7 +65,7 @@ def test_a_migration_that_is_killed_anywhere_is_all_or_nothing(tmp_path):
         if child.exitcode == 0:
             break
     assert len(seen) > 10 and all(it in (untouched, migrated) for it in seen)
-    assert (untouched[0], migrated[0]) == (1, 2)
+    assert (untouched[0], migrated[0]) == (1, 3)
 
 
 def test_the_work_of_migrating_and_of_later_commands_grows_no_faster_than_it_must(
@@ -106,7 +106,7 @@ def test_the_journal_keeps_each_photos_analysis(site):
     site.run("sort")
     with contextlib.closing(Journal(site.state)) as journal:
         dated, undated = (
-            journal.shots.analysis(journal.shots.holding(str(site.sorted / "flowers" / name))[0].id)
+            journal.analyses.get(journal.shots.holding(str(site.sorted / "flowers" / name))[0].id)
             for name in ("a.jpg", "b.jpg")
         )
     assert (str(dated.taken_at), undated.taken_at) == ("2019-01-01 12:00:00", None)

@@ -8,8 +8,8 @@ import pytest
 from support import tree
 
 from sorter.filing import transfer
+from sorter.filing.applier import Preview
 from sorter.intake.backlog import State
-from sorter.sorting.apply import Preview
 from sorter.sorting.retry import NEVER_GIVE_UP
 
 

@@ -6,7 +6,7 @@ from support import flower
 from sorter.config import load_config
 from sorter.filing import transfer
 from sorter.imaging import UnreadableError
-from sorter.sorting.batch import sort_batch
+from sorter.sorting.batch import Request, sort_batch
 from sorter.sorting.report import Report
 from sorter.sorting.retry import COME_TO_AN_END, NEVER_GIVE_UP
 from sorter.system.errors import BusyError
@@ -23,7 +23,7 @@ def test_a_passing_error_is_retried_with_no_further_event(site, monkeypatch, cod
         real(old, new)
 
     monkeypatch.setattr(transfer, "rename_new", flaky)
-    sort_batch(load_config(site.config), report := Report(), progress=lambda *_: None)
+    sort_batch(Request(load_config(site.config)), report := Report(), progress=lambda *_: None)
     site.expect({"flowers/a.jpg": flower()})
     assert not report.failures and not errors
 

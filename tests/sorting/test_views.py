@@ -1,0 +1,191 @@
+"""With copy, link and symlink, each original has one entry."""
+
+import os
+import shutil
+
+import pytest
+from support import flower, other, taken, tree, wait_for
+
+VIEWS = pytest.mark.parametrize("action", ["copy", "link", "symlink"])
+
+
+def rewrite(path, data):
+    """As exiftool saves: a new file under the old name."""
+    path.with_name("new").write_bytes(data)
+    path.with_name("new").rename(path)
+
+
+@VIEWS
+def test_metadata_rewrites_leave_one_entry_and_its_correction(bench, action):
+    bench.action = action
+    bench.sort({"a.jpg": b"photo|0", "a.cr2": b"raw|0"})
+    bench.correct("flowers/a.jpg", "noflowers")
+    for number in (b"1", b"22", b"333"):
+        rewrite(bench.incoming / "a.jpg", b"photo|" + number)
+        rewrite(bench.incoming / "a.cr2", b"raw|" + number)
+        bench.sort()
+        wanted = {"noflowers/a.jpg": b"photo|" + number, "noflowers/a.cr2": b"raw|" + number}
+        assert (bench.view(), bench.counts()) == (wanted, {"noflowers": 1})
+    bench.sort()
+    assert not bench.judge.judged and len(bench.journal.shots.corrected()) == 1
+
+
+@VIEWS
+@pytest.mark.parametrize("layout", ["{label}/{folder}", "{label}"])
+def test_an_entry_follows_its_renamed_original_without_being_judged(bench, action, layout):
+    bench.configure(action=action, layout=layout)
+    bench.sort({"trip/a.jpg": b"photo", "trip/a.xmp": b"x"})
+    bench.correct(next(it for it in bench.view() if "jpg" in it), "noflowers")
+    folder = "noflowers/2019" if "folder" in layout else "noflowers"
+    (bench.incoming / "trip").rename(bench.incoming / "2019")
+    bench.sort()
+    assert bench.view() == {f"{folder}/a.jpg": b"photo", f"{folder}/a.xmp": b"x"}
+    for extension in ("jpg", "xmp"):
+        (bench.incoming / f"2019/a.{extension}").rename(bench.incoming / f"2019/b.{extension}")
+    bench.sort()
+    assert bench.view() == {f"{folder}/b.jpg": b"photo", f"{folder}/b.xmp": b"x"}
+    assert not bench.judge.judged and bench.counts() == {"noflowers": 1}
+    assert not (bench.sorted / "noflowers/trip").exists()
+    assert not bench.undo(since=0)
+    assert (tree(bench.incoming), bench.view()) == (
+        {"2019/b.jpg": b"photo", "2019/b.xmp": b"x"},
+        {},
+    )
+
+
+@VIEWS
+def test_a_dragged_entry_stays_where_the_user_put_it(bench, action):
+    bench.action = action
+    bench.sort({"trip/a.jpg": b"photo|0"})
+    bench.drag("flowers/trip/a.jpg", "noflowers/best/a.jpg")
+    (bench.incoming / "trip").rename(bench.incoming / "2019")
+    bench.sort()
+    rewrite(bench.incoming / "2019/a.jpg", b"photo|11")
+    bench.sort()
+    assert (bench.view(), bench.counts()) == (
+        {"noflowers/best/a.jpg": b"photo|11"},
+        {"noflowers": 1},
+    )
+
+
+@pytest.mark.parametrize("action", ["copy", "link"])
+@pytest.mark.parametrize("edited", [False, True])
+def test_both_are_kept_if_the_picture_differs_or_the_entry_was_edited(bench, action, edited):
+    bench.action = action
+    bench.sort({"a.jpg": b"photo|0"})
+    if edited:
+        rewrite(bench.sorted / "flowers/a.jpg", b"photo|rated")
+        bench.correct("flowers/a.jpg", "noflowers")  # Which renews the signature on record.
+    rewrite(bench.incoming / "a.jpg", new := b"photo|11" if edited else b"cropped")
+    for _ in range(2):
+        bench.sort()
+        assert set(bench.view().values()) == {b"photo|rated" if edited else b"photo|0", new}
+
+
+@pytest.mark.parametrize("action", ["link", "symlink"])
+def test_an_entry_that_shows_another_picture_now_gets_that_ones_label(bench, action):
+    bench.action = action
+    bench.sort({"a.jpg": b"photo"})
+    bench.sort({"a.jpg": b"some other"})
+    assert (bench.view(), bench.counts()) == ({"noflowers/a.jpg": b"some other"}, {"noflowers": 1})
+
+
+@VIEWS
+def test_a_corrected_date_takes_the_entry_to_its_folder(bench, action):
+    bench.configure(action=action, layout="{label}/{year}")
+    bench.sort({"a.jpg": b"photo"})
+    (bench.incoming / "a.jpg").rename(bench.incoming / "IMG-20180304-WA0001.jpg")
+    bench.sort()
+    assert bench.view() == {"flowers/2018/IMG-20180304-WA0001.jpg": b"photo"}
+
+
+@VIEWS
+def test_only_a_symlink_goes_when_its_original_does(bench, action):
+    bench.action = action
+    bench.sort({"trip/a.jpg": b"photo", "trip/a.xmp": b"x"})
+    bench.correct("flowers/trip/a.jpg", "noflowers")
+    filed = bench.view()
+    (bench.incoming / "trip").rename(bench.home / "bin")
+    bench.sort()
+    assert bench.view() == ({} if action == "symlink" else filed)
+    (bench.home / "bin").rename(bench.incoming / "trip")
+    bench.sort()
+    assert (bench.view(), bench.counts()) == (filed, {"noflowers": 1})
+
+
+def test_symlinks_stay_while_an_empty_folder_stands_in_for_the_library(bench):
+    bench.action = "symlink"
+    bench.sort({"a.jpg": b"photo"})
+    bench.incoming.rename(bench.home / "away")
+    bench.sort()
+    bench.incoming.mkdir()
+    bench.sort()
+    assert bench.view() == {"flowers/a.jpg": None}
+
+
+def test_symlinks_stay_while_a_disk_inside_the_library_is_away(site, in_namespace):
+    site.configure(action="symlink")
+    site.drop({"a.jpg": flower(), "b.jpg": flower(1)})
+    in_namespace("mkdir in/disk && mount -t tmpfs none in/disk && mv in/a.jpg in/disk")
+    site.run("sort")
+    in_namespace("umount in/disk && rm in/b.jpg")
+    assert "1 symlink to deleted originals" in site.run("sort").stdout
+    assert os.listdir(site.sorted / "flowers") == ["disk"]
+    assert (site.sorted / "flowers/disk/a.jpg").is_symlink()
+
+
+@VIEWS
+def test_a_deleted_view_comes_back_only_when_asked_for(bench, action):
+    bench.action = action
+    bench.sort({"a.jpg": b"photo|0", "a.xmp": b"x", "b.jpg": b"b", "b.xmp": b"y"})
+    bench.correct("flowers/a.jpg", "noflowers")
+    shutil.rmtree(bench.sorted / "noflowers")
+    (bench.sorted / "flowers/b.xmp").unlink()
+    rewrite(bench.incoming / "a.jpg", b"photo|11")
+    bench.sort()
+    assert bench.view() == {"flowers/b.jpg": b"b"}
+    for _ in range(2):
+        bench.sort(again=True)
+        assert bench.view() == {
+            "noflowers/a.jpg": b"photo|11",
+            "noflowers/a.xmp": b"x",
+            "flowers/b.jpg": b"b",
+            "flowers/b.xmp": b"y",
+        }
+        assert bench.counts() == {"flowers": 1, "noflowers": 1}
+
+
+def test_moving_what_had_symlinks_leaves_no_dead_one(bench):
+    bench.action = "symlink"
+    bench.sort(files := {"a.jpg": b"photo", "a.xmp": b"x"})
+    bench.action = "move"
+    bench.sort()
+    assert bench.trees() == ({}, {f"flowers/{name}": data for name, data in files.items()})
+    assert len(bench.view()) == 2 and bench.counts() == {"flowers": 1}
+
+
+def test_the_daemon_keeps_a_view_true(site):
+    def links():
+        found = (path for path in site.sorted.rglob("*") if path.is_symlink())
+        return {str(it.relative_to(site.sorted)): it.exists() for it in found}
+
+    site.configure(action="symlink")
+    site.start()
+    site.drop({"trip/a.jpg": flower(), "trip/b.jpg": other()})
+    wait_for(lambda: links() == {"flowers/trip/a.jpg": True, "noflowers/trip/b.jpg": True})
+    (site.incoming / "trip").rename(site.incoming / "2019")
+    wait_for(lambda: links() == {"flowers/2019/a.jpg": True, "noflowers/2019/b.jpg": True})
+    (site.incoming / "2019/a.jpg").unlink()
+    wait_for(lambda: links() == {"noflowers/2019/b.jpg": True})
+    assert len(site.events("filed")) == 2
+
+
+def test_a_real_photo_whose_date_is_mended_replaces_its_copy(site):
+    site.configure(action="copy", layout="{label}/{year}")
+    for year in (2019, 2020, 2021):
+        site.drop({"a.jpg": taken(year)})
+        site.run("sort")
+        assert tree(site.sorted) == {f"flowers/{year}/a.jpg": taken(year)}
+    site.drop({"a.jpg": taken(2021, seed=1)})
+    site.run("sort")
+    assert set(tree(site.sorted).values()) == {taken(2021), taken(2021, seed=1)}
