@@ -21,7 +21,7 @@ from sorter.cli.common import (
     warn,
     weights_path,
 )
-from sorter.cli.datasets import labelled_photos, skipping
+from sorter.cli.datasets import label_by_place, labelled_photos, skipping
 from sorter.cli.scores import plot_deviations, show_scores
 
 weights_option = click.option("--weights", metavar="W", help="default, hue, or a weights file.")
@@ -92,20 +92,22 @@ def evaluate(
     from sorter.sorting.analyse import start_workers
     from sorter.sorting.model import current_model
     from sorter.sorting.worker_task import Job, analyse
-    from sorter.training.evaluation import score
+    from sorter.training.evaluation import score, scored_labels
 
     if plot and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf", ".jpg"):
         raise click.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
     config = read_config(config_path)
     model = current_model(config, writable=False, other=weights_path(weights))
-    labels, photos = model.labels, labelled_photos(folder)
-    spelt = {label.casefold(): label for label in labels}
+    photos = labelled_photos(folder)
+    spelt = {label.casefold(): label for label in model.labels}
     if not photos or any(name.casefold() not in spelt for name in photos):
         raise click.UsageError(
-            f"{folder} must hold photos in subfolders named {', '.join(labels)};"
+            f"{folder} must hold photos in subfolders named {', '.join(model.labels)};"
             f" it has {', '.join(photos) or 'none'}."
         )
-    truths = {path: spelt[name.casefold()] for name in photos for path in photos[name]}
+    truths = {path: label_by_place(path, folder, spelt) for it in photos.values() for path in it}
+    scored_as = scored_labels(model, set(truths.values()))
+    labels = [label for label in model.labels if scored_as[label] == label]
     rows: list[dict[str, Any]] = []
     with start_workers(model, config, len(truths)) as workers, progress_bar("Scoring") as progress:
         results = workers.map(analyse, [Job(path, config.threshold) for path in truths])
@@ -114,8 +116,9 @@ def evaluate(
             if isinstance(result, Exception):
                 skipping(path, result)
             elif result:
-                margin = -result.certainty if result.verdict == labels[-1] else result.certainty
-                verdict = {"label": result.verdict, "deviation": result.deviation, "margin": margin}
+                label = scored_as[result.verdict]
+                margin = -result.certainty if label == labels[-1] else result.certainty
+                verdict = {"label": label, "deviation": result.deviation, "margin": margin}
                 rows.append({"path": path, "truth": truths[path], **verdict})
     mistakes = [row for row in rows if row["truth"] != row["label"]]
     mistakes.sort(key=lambda row: -abs(row["margin"]))

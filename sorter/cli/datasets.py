@@ -1,6 +1,8 @@
 """Folders of photos named on the command line."""
 
 import os
+from collections.abc import Mapping
+from pathlib import Path
 
 from sorter.cli.common import cause_of, warn
 
@@ -19,6 +21,12 @@ def labelled_photos(folder: str) -> dict[str, list[str]]:
                 else:
                     found.setdefault(label, []).append(photo)
     return found
+
+
+def label_by_place(path: str, folder: str, spelt: Mapping[str, str]) -> str:
+    """The deepest label that a photo lies in, such as `flowers/roses`. `spelt` is by casefold."""
+    places = (str(parent).casefold() for parent in Path(os.path.relpath(path, folder)).parents)
+    return next(spelt[place] for place in places if place in spelt)
 
 
 def skipping(path: object, error: Exception) -> None:

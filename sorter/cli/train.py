@@ -103,4 +103,9 @@ def train(
     if labels[-1] not in photos:
         say(f"Add a subfolder {labels[-1]}/ of such photos, or name one with --catch-all: without")
         say("examples, many will be taken for a category.")
+    lost = [it for it in (earlier.labels.names[:-1] if earlier else ()) if it not in labels]
+    if lost:
+        say(f"These weights have no {', '.join(lost)}: they know only the subfolders of {folder}.")
+        say(f"To add folders beside {lost[0]}/, do not train. Put this in your config instead:")
+        say(f"  categories: [{', '.join(labels[:-1])}]")
     say(f"Wrote the weights. To use them, put this in your config:  weights: {target}")

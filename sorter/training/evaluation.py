@@ -1,7 +1,19 @@
 """Scores verdicts against true labels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
+
+from sorter.model.classifier import Model
+
+
+def scored_labels(model: Model, truths: Collection[str]) -> dict[str, str]:
+    """What each label counts as. A category that no photo is labelled with counts as its parent."""
+    parents = model.categories.tree.parents if model.categories else {}
+
+    def scored(label: str) -> str:
+        return scored(parents[label]) if label in parents and label not in truths else label
+
+    return {label: scored(label) for label in model.labels}
 
 
 def score(labels: Sequence[str], truths: Sequence[str], verdicts: Sequence[str]) -> dict[str, Any]:

@@ -13,10 +13,11 @@ from sorter.model.words.phrases import Contest
 from sorter.model.words.space import Photos, Scores
 from sorter.model.words.tree import Tree, trained_label
 
-_FOR_SCREENSHOTS = {
-    Origin.SCREENSHOT.value: 30,
-    Origin.SCREEN_SIZED.value: 3,
-    Origin.CAMERA.value: -6,
+_FOR_SCREENSHOTS: dict[str, float] = {
+    Origin.SCREENSHOT: 40,
+    Origin.SCREEN_SIZED: 5,
+    Origin.UNTOLD: -1,
+    Origin.CAMERA: -8,
 }
 """What a file's origin adds to the margin. A screenshot of a cat looks like nothing but a cat."""
 

@@ -76,3 +76,11 @@ FLOWERS = _listed("""
     sweet peas, columbines, anthuriums, poinsettias, tropical flowers, wildflowers
 """)
 """The rivals of a subfolder of flowers/, so that kinds that were not named stay where they are."""
+
+SCREENS = _listed("""
+    a screenshot, a screenshot of a phone app, a screenshot of a website, a screenshot of a chat,
+    a screenshot of a social media post, a screenshot of a news article, a screenshot of code,
+    a screenshot of a spreadsheet, a screenshot of a desktop program, a screenshot of a map app,
+    a screenshot of a video game
+""")
+"""Any screenshot, and then its kinds. The network does not read those off the one word."""
