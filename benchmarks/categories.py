@@ -50,7 +50,8 @@ _BY_SOURCE |= dict.fromkeys(
 # Ranges of WordNet numbers: birds; reptiles and frogs, insects, and wild mammals; made things.
 _BY_SYNSET = {(1503061, 1622779): "birds", (1795545, 1860187): "birds", (2002556, 2058221): "birds"}
 _BY_SYNSET |= dict.fromkeys([(1629819, 1661818), (1674464, 1784675), (2114367, 2120505)], "other")
-_BY_SYNSET |= dict.fromkeys([(2125311, 2281787), (2346627, 2510455), (2666196, 4613696)], "other")
+_BY_SYNSET |= dict.fromkeys([(2125311, 2281787), (2346627, 2510455)], "other")
+_BY_SYNSET[2666196, 4613696] = "thing"  # Some of these are clothes, or stand in a room.
 
 
 @cache
@@ -106,7 +107,8 @@ def words(rig: Rig, data: Path) -> Rows:
     stored = analyses(rig, data)
     labels = verdicts(model_for(rig, SEVEN), stored)
     yield "seven categories", recalls({it: share(data, labels, [it], [it]) for it in SEVEN})
-    yield "unrelated photos", f"{share(data, labels, ['other'], ['noflowers']):.1%} stay"
+    for subject, title in (("other", "unrelated photos"), ("thing", "ImageNet's made things")):
+        yield title, f"{share(data, labels, [subject], ['noflowers']):.1%} stay"
     kinds = [f"flowers/{kind}" for kind in KINDS]
     labels = verdicts(model_for(rig, kinds), stored)
     yield "three kinds", recalls({it: share(data, labels, [it], [f"flowers/{it}"]) for it in KINDS})
@@ -166,11 +168,12 @@ def corrections(rig: Rig, data: Path) -> Rows:
 def search(rig: Rig, data: Path) -> Rows:
     packed, shown = [it.embedding for it in analyses(rig, data)], subjects(data, SCORED)
     # Only among photos whose subject is known, and for subjects that have twenty.
-    known = np.array([subject not in ("", "flower") for subject in shown.values()])
-    for subject in ("food", "sea life", "clothes", "houses", "groceries", *KINDS, "daisy"):
+    known = np.array([subject not in ("", "flower", "thing") for subject in shown.values()])
+    for subject in ("food", "sea life", "clothes", "houses", *KINDS, "daisy"):
         scores = embeddings.cosines(packed, embed_query(load_config(rig.config), subject))
         first = np.array(list(shown.values()))[np.argsort(-np.where(known, scores, -1))[:20]]
-        yield f"the first 20 for {subject}", f"{(first == subject).sum()} right"
+        right = np.isin(first, [subject, "groceries"] if subject == "food" else [subject])
+        yield f"the first 20 for {subject}", f"{right.sum()} right"
 
 
 def speed(rig: Rig, data: Path) -> Rows:

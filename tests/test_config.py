@@ -46,11 +46,37 @@ def test_what_is_not_set_has_its_default(load, tmp_path, text):
         ("settle_seconds: -1", "greater than or equal to 0"),
         ("destination: [a, b]", "single value"),
         ("destination: ~", "write ~/"),
+        ("categories: cats, dogs", "put [ ] around a list"),
+        ("categories: [../up]", "leave the destination"),
+        ("categories: [/etc]", "leave the destination"),
+        ("categories: [flowers/.hidden]", "start with a dot"),
+        ("categories: [flowers//roses]", "needs a name"),
+        ("categories: [pets, Pets]", "`pets` is there already"),
+        ("categories: {oscar: ~/oscar}", "write {examples: ~/oscar}"),
+        ("categories: {oscar: {example: here}}", "did you mean `examples`"),
+        ("categories: {oscar: {examples: [a, b]}}", "takes one folder"),
+        ("categories: {pets: [[a cat]]}", "expected words"),
     ],
 )
 def test_a_mistake_is_told_with_file_line_and_cause(load, line, cause):
     with pytest.raises(ConfigError, match=rf"c\.yaml, line 2: .*{re.escape(cause)}"):
         load(f"action: move\n{line}\n")
+
+
+def test_categories_may_be_names_phrases_or_examples(load, tmp_path):
+    lines = ["sea_life:", "pets: [a cat, a dog]", "flowers/roses/:", "2024: a party"]
+    lines.append("oscar: {examples: ~/oscar}")
+    as_mapping = load("\n  ".join(["categories:", *lines])).categories
+    assert [(it.name, it.phrases, it.examples) for it in as_mapping] == [
+        ("sea_life", ("sea life",), None),
+        ("pets", ("a cat", "a dog"), None),
+        ("flowers/roses", ("roses",), None),
+        ("2024", ("a party",), None),
+        ("oscar", (), tmp_path / "home/oscar"),
+    ]
+    as_list = "\n  - ".join(["categories:", *(line.rstrip(":") for line in lines)])
+    assert load(as_list).categories == as_mapping
+    assert load("categories: sea_life").categories == as_mapping[:1]
 
 
 def test_every_yaml_example_in_the_docs_is_valid_and_every_key_documented(load):

@@ -1,5 +1,6 @@
 """What is kept with each verdict, so that it can be made again without the photo."""
 
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from sorter.model.labels import Reading
@@ -32,9 +33,13 @@ class Evidence(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self:
         """Raises ValueError unless `str` wrote it."""
-        threshold, marks, first, *others = text.split()
-        readings = {}
-        for word in (first, *others):
-            look, nearest, deviation, *against = map(int, word.split(":"))
-            readings[look] = Reading(nearest, deviation / 1e4, max([deviation, *against]) / 1e4)
-        return cls(float(threshold), marks[0], marks.endswith("!"), readings)
+        threshold, marks, *words = text.split()
+        if not words:
+            raise ValueError("evidence without a reading")
+        return cls(float(threshold), marks[0], marks.endswith("!"), dict(map(_reading, words)))
+
+
+@lru_cache(maxsize=1 << 15)  # Most photos are far from doubt, and so share a few readings.
+def _reading(word: str) -> tuple[int, Reading]:
+    look, nearest, deviation, *against = map(int, word.split(":"))
+    return look, Reading(nearest, deviation / 1e4, max([deviation, *against]) / 1e4)

@@ -13,7 +13,10 @@ from sorter.model.looks import Look, is_shortcut, numbered
 from sorter.model.words import space
 
 _RELATED_PHOTO = 0.15
-"""SigLIP's likeness to a corrected photo, below which no lesson was seen to change a verdict."""
+"""SigLIP's likeness to a corrected photo, below which a lesson is taken not to reach.
+
+It is half of the least at which one was seen to change a verdict.
+"""
 
 
 def replayed(model: Model, evidence: Evidence, threshold: float) -> Evidence | None:

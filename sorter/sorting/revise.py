@@ -1,17 +1,19 @@
 """Judges stored analyses again, so that `resort` opens as few photos as it can."""
 
-import contextlib
 import math
 from collections.abc import Sequence
+from functools import cache, partial
+from itertools import compress
 
 from sorter.journal.analysis import Analysis
 from sorter.model import embeddings
 from sorter.model.classifier import Model
 from sorter.model.evidence import UNKNOWN_ORIGIN, Evidence
 from sorter.model.identity import Identity
-from sorter.model.labels import Reading, log_odds
+from sorter.model.labels import Reading, Verdict, log_odds
 from sorter.model.looks import numbered
 from sorter.model.replay import replayed, touched_by_lessons
+from sorter.model.weights import Weights
 from sorter.model.words.space import KIND
 
 _ROUNDING = 1.01e-4
@@ -20,40 +22,48 @@ _ROUNDING = 1.01e-4
 def revised(model: Model, threshold: float, stored: Sequence[Analysis]) -> list[Analysis | None]:
     """Each analysis as today's model would make it. None where only the photo can tell.
 
-    One that needs no change is given back as the same object.
+    One that needs no change is given back as the same object. An embedding is never replaced.
+    Where new corrections leave a label as it is but would have another look decide it, the
+    deviation stays that of the look that did.
     """
     results: list[Analysis | None] = [None] * len(stored)
-    today, with_this_threshold = Identity.parse(model.identity), f"{threshold} "
+    today, at_this_threshold = Identity.parse(model.identity), f"{threshold} "
+    identities = {text: _identity(text, today) for text in {it.model for it in stored}}
     found: dict[int, Evidence] = {}
-    taught_since: list[int] = []
     for row, analysis in enumerate(stored):
-        if analysis.model == model.identity and analysis.evidence.startswith(with_this_threshold):
+        then = identities[analysis.model]
+        if then == today and analysis.evidence.startswith(at_this_threshold):
             results[row] = analysis
-            continue
-        then = Identity.parse(analysis.model)
-        if today.lessons and then.weights == today.lessons:
-            then = Identity(today.weights, today.lessons)
-        if then.weights != today.weights:
-            continue
-        if not (evidence := _evidence(analysis, then, model, threshold)):
-            continue
-        if then == today and evidence.threshold == threshold:
-            results[row] = analysis
-        elif _is_enough(analysis, evidence, model):
-            found[row] = evidence
-            if then.lessons != today.lessons:
-                taught_since.append(row)
+        elif evidence := _evidence(analysis, then, today, model, threshold):
+            if then == today and evidence.threshold == threshold:
+                results[row] = analysis
+            elif _is_enough(analysis, evidence, model):
+                found[row] = evidence
 
-    suspects = [
+    taught_since = [row for row in found if identities[stored[row].model].lessons != today.lessons]
+    photos = [
         (found[row], stored[row].embedding_kind, stored[row].embedding) for row in taught_since
     ]
-    for row, is_touched in zip(taught_since, touched_by_lessons(model, suspects), strict=True):
-        if is_touched:
-            del found[row]
+    for row in compress(taught_since, touched_by_lessons(model, photos)):
+        del found[row]
     current = {row: now for row, it in found.items() if (now := replayed(model, it, threshold))}
-    for row, analysis in zip(current, _judged(model, threshold, current, stored), strict=True):
-        results[row] = analysis
+
+    analyses = [stored[row] for row in current]
+    verdicts = _verdicts(model, threshold, analyses, list(current.values()))
+    for (row, evidence), old, verdict in zip(current.items(), analyses, verdicts, strict=True):
+        results[row] = old._replace(
+            verdict=verdict.label,
+            deviation=verdict.deviation,
+            certainty=abs(verdict.margin),
+            model=model.identity,
+            evidence=old.evidence if old.evidence.startswith(at_this_threshold) else str(evidence),
+        )
     return results
+
+
+def _identity(text: str, today: Identity) -> Identity:
+    is_todays_as_released = bool(text) and text == today.lessons
+    return today._replace(words="") if is_todays_as_released else Identity.parse(text)
 
 
 def _is_enough(analysis: Analysis, evidence: Evidence, model: Model) -> bool:
@@ -64,55 +74,55 @@ def _is_enough(analysis: Analysis, evidence: Evidence, model: Model) -> bool:
     return analysis.embedding_kind == KIND and not lacks_origin
 
 
-def _judged(
-    model: Model, threshold: float, current: dict[int, Evidence], stored: Sequence[Analysis]
-) -> list[Analysis]:
-    judged, analyses = model.weights.labels.judged, [stored[row] for row in current]
-    verdicts = [judged(evidence.last_reading, threshold) for evidence in current.values()]
-    if model.categories and current:
-        packed, origins = [it.embedding for it in analyses], [it.origin for it in current.values()]
-        verdicts = model.categories.verdicts(verdicts, packed, origins, threshold)
-    return [
-        analysis._replace(
-            verdict=label,
-            deviation=deviation,
-            certainty=abs(margin),
-            model=model.identity,
-            evidence=str(evidence),
-        )
-        for analysis, evidence, (label, deviation, margin) in zip(
-            analyses, current.values(), verdicts, strict=True
-        )
-    ]
+def _verdicts(
+    model: Model, threshold: float, analyses: list[Analysis], evidence: list[Evidence]
+) -> list[Verdict]:
+    judged = cache(partial(model.weights.labels.judged, threshold=threshold))
+    trained = [judged(it.last_reading) for it in evidence]
+    if not model.categories or not analyses:
+        return trained
+    packed, origins = [it.embedding for it in analyses], [it.origin for it in evidence]
+    return model.categories.verdicts(trained, packed, origins, threshold)
 
 
 def _evidence(
-    analysis: Analysis, then: Identity, model: Model, threshold: float
+    analysis: Analysis, then: Identity, today: Identity, model: Model, threshold: float
 ) -> Evidence | None:
+    """None if it says nothing of today's weights."""
+    if then.weights != today.weights:
+        return None
     if analysis.evidence:
-        with contextlib.suppress(ValueError):
+        try:
             return Evidence.parse(analysis.evidence)
+        except ValueError:
+            return None
+    if then.words or analysis.verdict not in model.weights.labels.names:
         return None
-    # Earlier releases kept none, but their verdict is the reading of the look that decided.
-    weights = model.weights
+    return _implied_evidence(analysis, bool(then.lessons), model.weights, threshold)
+
+
+def _implied_evidence(
+    analysis: Analysis, had_lessons: bool, weights: Weights, threshold: float
+) -> Evidence | None:
+    """Earlier releases kept none, but a verdict is the reading of the look that decided it.
+
+    The threshold of the time shows in its certainty. If that is not today's, it is given as NaN.
+    """
     *categories, catch_all = weights.labels.names
-    is_within = analysis.verdict != catch_all
-    if then.words or analysis.verdict not in weights.labels.names:
-        return None
-    against = 1 / (
-        1 + math.exp(-log_odds(threshold) + analysis.certainty * (1 if is_within else -1))
-    )
-    is_this_threshold = abs(against - analysis.deviation) < _ROUNDING
-    is_this_threshold &= is_within == (analysis.deviation <= threshold)
-    if not is_within and len(categories) > 1 and analysis.deviation <= threshold:
+    deviation = against = analysis.deviation
+    if analysis.verdict != catch_all:
+        nearest = categories.index(analysis.verdict)
+        margin = log_odds(threshold) - log_odds(deviation)
+        is_todays = abs(margin - analysis.certainty) < _ROUNDING
+    elif len(categories) > 1 and deviation <= threshold:
         return None  # Which category was nearest is not known.
-    nearest = categories.index(analysis.verdict) if is_within else 0
+    else:
+        nearest = 0
+        implied = 1 / (1 + math.exp(-log_odds(threshold) - analysis.certainty))
+        if len(categories) > 1:  # Only then can the two differ.
+            against = max(deviation, round(implied, 4))
+        is_todays = deviation > threshold and abs(implied - against) < _ROUNDING
     looks = numbered(weights.looks).items()
     kinds = {embeddings.kind(look.sight, weights.hue_network): number for number, look in looks}
-    reading = Reading(nearest, analysis.deviation, analysis.deviation)
-    return Evidence(
-        threshold if is_this_threshold else math.nan,
-        UNKNOWN_ORIGIN,
-        bool(then.lessons),
-        {kinds.get(analysis.embedding_kind, 0): reading},
-    )
+    readings = {kinds.get(analysis.embedding_kind, 0): Reading(nearest, deviation, against)}
+    return Evidence(threshold if is_todays else math.nan, UNKNOWN_ORIGIN, had_lessons, readings)
