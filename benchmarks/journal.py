@@ -1,13 +1,11 @@
-"""Times the commands that work on a large journal: `python -m benchmarks.journal DATA`."""
+"""Times the migration of a large journal: `python -m benchmarks.journal DATA`."""
 
 import contextlib
 import shutil
 import sqlite3
-from itertools import cycle
 from pathlib import Path
 
 from benchmarks.rig import Rig, Rows, measurements
-from benchmarks.speed import tiny_photos
 
 FORMAT_1 = Path(__file__).parents[1] / "tests/released/format-1/state/journal.sqlite"
 PHOTOS = 100_000
@@ -45,13 +43,5 @@ def migration(rig: Rig, _data: Path) -> Rows:
     assert rig.json("status")[0]["filed"] == {"flowers": PHOTOS}
 
 
-def afterwards(rig: Rig, data: Path) -> Rows:
-    for count in (100, PHOTOS):
-        names = (f"{number // 100}/{number}.jpg" for number in range(count))
-        rig.reset(zip(names, cycle(tiny_photos(data))), weights="hue")
-        for command in ("check", "sort", "status", "learn", "undo --dry-run", "undo"):
-            yield f"{count:,} photos, {command}", f"{rig.seconds(*command.split()):.2f} s"
-
-
 if __name__ == "__main__":
-    measurements([migration, afterwards], __doc__)()
+    measurements([migration], __doc__)()

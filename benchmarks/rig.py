@@ -44,6 +44,9 @@ class Rig:
         time.sleep(2 if paths else 0)
         return paths
 
+    def configure(self, **settings: object) -> None:
+        self.config.write_text(json.dumps(json.loads(self.config.read_text()) | settings))
+
     def command(self, *arguments: object) -> list[str]:
         return [*self.program, *map(str, arguments), "-c", str(self.config)]
 

@@ -31,13 +31,21 @@ def _undated(template: str) -> str:
     return "/".join(folders)
 
 
-@functools.lru_cache(1024)
 def folder_for(destination: str, label: str, route: Route) -> str:
-    template = route.layout if route.date else _undated(route.layout)
-    year, month, day = route.date.split("-") if route.date else ("", "", "")
-    path = template.format(
-        label=label, folder=route.folder, source=route.source, year=year, month=month, day=day
+    date = route.date
+    path = (route.layout if date else _undated(route.layout)).format(
+        label=label,
+        folder=route.folder,
+        source=route.source,
+        year=date[:4],
+        month=date[5:7],
+        day=date[8:],
     )
+    return _within(destination, path)
+
+
+@functools.lru_cache(4096)
+def _within(destination: str, path: str) -> str:
     # An empty or hidden incoming folder's name must not make an empty or hidden one here.
     return os.path.join(destination, *filter(None, (it.lstrip(".") for it in path.split("/"))))
 

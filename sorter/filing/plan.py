@@ -52,7 +52,7 @@ class Planner:
         """Where to find now what will stand at `path`."""
         if path in self._promised:
             return self._promised[path]
-        return path if os.path.lexists(path) else None
+        return path if os.access(path, os.F_OK, follow_symlinks=False) else None
 
     def relatives(self, path: str) -> list[str]:
         """The files beside `path` that might be of one shot with it."""

@@ -1,6 +1,7 @@
 """Moves: intended, concluded, and taken back."""
 
 import json
+import secrets
 import time
 import zlib
 from collections.abc import Iterable
@@ -101,6 +102,7 @@ class Moves:
         return shot
 
     def _add_step(self, move: int, position: int, step: Step) -> None:
+        step.token = secrets.token_hex(8)
         self._database.run(
             "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(move, position, step.action, step.source, step.target, str(step.signature)),

@@ -32,10 +32,6 @@ class Rewrite(NamedTuple):
     content: bytes | None
 
 
-def _new_token() -> str:
-    return os.urandom(8).hex()
-
-
 @dataclass(slots=True)
 class Step:
     """One file's part in a move. In `stay` and `tag`, the target is the source."""
@@ -46,8 +42,8 @@ class Step:
     signature: Signature
     duplicate: bool = False
     """The same bytes, or the same symlink, already stand at the target."""
-    token: str = field(default_factory=_new_token)
-    """Names this step's hidden files, so that a restart finds them."""
+    token: str = ""
+    """Names this step's hidden files, so that a restart finds them. The journal gives it."""
     old_link: str = ""
     """A symlink of ours to the source, which this step removes."""
     is_outdated: bool = False

@@ -19,8 +19,8 @@ class NameIndex:
 
     def add(self, folder: str, text: str) -> None:
         name = parse(text)
-        others = self._named(folder, name.key)
-        self._store(folder, name.key, [*others, text])
+        if self._by_key.setdefault(f"{folder}/{name.key}", text) != text:
+            self._store(folder, name.key, [*self._named(folder, name.key), text])
         if name.second_key:
             self._by_second_key(name).setdefault(f"{folder}/{name.second_key}", set()).add(text)
 
@@ -35,9 +35,11 @@ class NameIndex:
 
     def relatives(self, folder: str, text: str) -> list[str]:
         """The names that may be of one shot with `text`, and itself if it is in the index."""
-        keys = {parse(text).key}
-        found = self._named(folder, parse(text).key)
-        waiting = [text, *found] if self._unsure_sidecars or parse(text).second_key else []
+        name = parse(text)
+        found = self._named(folder, name.key)
+        if not self._unsure_sidecars and not name.second_key:
+            return found
+        keys, waiting = {name.key}, [text, *found]
         while waiting:
             for linked in self._linked(folder, parse(waiting.pop())):
                 if (key := parse(linked).key) not in keys:

@@ -15,7 +15,7 @@ from sorter.sorting.retry import NEVER_GIVE_UP, OWN_PHOTO_SECONDS
 
 def test_a_lone_video_is_filed_corrected_and_undone_like_a_photo(bench):
     bench.configure(layout="{label}/{year}")
-    bench.sort(files := {"clip.mp4": filmed(2019), "clip.mp4.xmp": b"x"})
+    bench.sort(files := {"clip.mp4": filmed(2019), "clip.mp4.xmp": b"x", "clip.SRT": b"y"})
     bench.drag("flowers/2019/clip.mp4", "noflowers/clip.mp4")
     assert bench.notice_drags() == 1
     assert bench.trees() == ({}, {f"noflowers/{name}": data for name, data in files.items()})
