@@ -112,7 +112,7 @@ def split(
     """Share related files out among shots, each led by its photo.
 
     The `known` shots come first, with whatever has joined them. Also returns the orphans: each
-    alone, but for a video with its own companions.
+    alone, but for a video with its own sidecars.
     """
     shots = [dict(shot) for shot in known]
     orphans: list[dict[str, Signature]] = []
@@ -122,16 +122,16 @@ def split(
             shots[fits.index(best)][path] = files[path]
         elif name_of(path).is_photo:
             shots.append({path: files[path]})
-        elif owner := next((it for it in orphans if _goes_with(path, next(iter(it)))), None):
+        elif owner := next((it for it in orphans if _describes(path, next(iter(it)))), None):
             owner[path] = files[path]
         else:
             orphans.append({path: files[path]})
     return shots, orphans
 
 
-def _goes_with(companion: str, video: str) -> bool:
-    name, lead = name_of(companion), name_of(video)
-    return bool((name.owner or lead.can_lead) and closeness(name, [lead]))
+def _describes(sidecar: str, video: str) -> bool:
+    name = name_of(sidecar)
+    return bool(name.owner and closeness(name, [name_of(video)]))
 
 
 def _photos_first(path: str) -> tuple[bool, bool, Kind, str]:

@@ -53,6 +53,10 @@ class Grouper:
         failed = [path for path, state in groups.staying.items() if state is State.FAILED]
         usable = {path: it.signature for path, it in entries.items() if path not in failed}
         shots, orphans = split(usable)
+        if videos := [files for files in orphans if self._is_lone_video(next(iter(files)))]:
+            rest = {path: it[path] for it in orphans if it not in videos for path in it}
+            led_by_videos, orphans = split(rest, videos)
+            shots += led_by_videos
 
         newcomers = []
         for files in (*shots, *(it for it in orphans if name_of(next(iter(it))).can_lead)):
@@ -72,6 +76,13 @@ class Grouper:
         for path in (path for shot in groups.shots for path in shot.files):
             groups.staying.pop(path, None)  # A photo that goes takes all of its companions.
         return groups
+
+    def _is_lone_video(self, path: str) -> bool:
+        """Whether it may lead a shot, with no filed photo that its sidecars could be meant for."""
+        name = name_of(path)
+        if not name.can_lead or name.is_variant:
+            return False
+        return not any(name_of(it.photo.path).is_photo for it in self._originals.namesakes(path))
 
     def is_held_back(self, shot: Shot) -> bool:
         """Whether another command has undone or filed a new shot since it was grouped."""
