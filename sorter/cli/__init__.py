@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from sorter.cli import check, classify, install, resort, sort, status, teach, train, undo
+from sorter.cli import check, classify, find, install, resort, sort, status, teach, train, undo
 from sorter.cli.common import Commands
 from sorter.system.stderr import under_journald
 
@@ -21,7 +21,8 @@ def sorter(config: str | None) -> None:
 
 
 for command in (
-    *(sort.run, sort.sort, resort.resort, undo.undo, status.status, check.check, classify.classify),
+    *(sort.run, sort.sort, find.find, resort.resort, undo.undo, status.status, check.check),
+    classify.classify,
     *(teach.review, teach.learn, train.train, classify.evaluate, install.service),
 ):
     sorter.add_command(command)

@@ -6,6 +6,9 @@ from sorter.journal.analysis import Analysis
 from sorter.journal.database import Database
 from sorter.journal.values import Text, text
 
+# A displaced photo has lost its name to another, but may only have been dragged elsewhere.
+_FINDABLE = "+state IN ('filed', 'displaced')"
+
 
 def _analysis(
     verdict: Text,
@@ -59,3 +62,25 @@ class Analyses:
             *(analysis.verdict, analysis.deviation, analysis.certainty, shot),
         )
         self.add(shot, analysis)
+
+    def any_findable(self) -> bool:
+        return bool(self._database.value(f"SELECT 1 FROM shots WHERE {_FINDABLE} LIMIT 1"))
+
+    def embeddings(self, kind: str) -> dict[int, bytes]:
+        """All of one kind, by shot. Those of shots that were taken back are left out."""
+        return self._database.gather(
+            dict,
+            "SELECT id, embedding FROM shots CROSS JOIN analyses ON shot = id"
+            f" WHERE {_FINDABLE} AND embedding_kind = ?",
+            kind,
+        )
+
+    def lacking(self, kind: str) -> list[tuple[int, str, str]]:
+        """The number, destination and photo of each shot without that kind, latest first."""
+        return self._database.read(
+            lambda number, destination, path: (number, text(destination), text(path)),
+            "SELECT id, destination, (SELECT path FROM files WHERE shot = shots.id AND is_photo)"
+            " FROM shots LEFT JOIN analyses ON shot = id"
+            f" WHERE {_FINDABLE} AND embedding_kind IS NOT ? ORDER BY id DESC",
+            kind,
+        )
