@@ -8,11 +8,10 @@ from sorter.config import Config
 from sorter.filing.archives import archives_in
 from sorter.filing.keepers import Actions
 from sorter.filing.layout import Archive
-from sorter.intake.exclusions import Exclusions
 from sorter.intake.incoming import Incoming
 from sorter.journal.journal import Journal
 from sorter.journal.records import Route
-from sorter.text import did_you_mean
+from sorter.sorting.choices import chosen_labels, exclusions_of
 
 _USUAL_LABELS = ("flowers", "noflowers")
 
@@ -24,7 +23,7 @@ class Places:
         self._config, self.labels, self._journal = config, labels, journal
         self.layout, self.only = config.layout, chosen_labels(config, labels)
         self.uses_destination = config.action != "tag"
-        self._exclusions = _exclusions(config)
+        self._exclusions = exclusions_of(config)
         self._read_archives()
         roots = [os.path.realpath(folder) for folder in config.incoming]
         # An old destination that is named as incoming is there to be sorted again, unless it has
@@ -92,35 +91,10 @@ class Places:
         return Route(self.actions.out_of(folder), self.layout, self.only, source, subfolder, date)
 
 
-def chosen_labels(config: Config, labels: Sequence[str]) -> tuple[str, ...]:
-    """The labels that `only` names, as the model spells them."""
-    spelt = {label.casefold(): label for label in labels}
-    chosen = set()
-    for given in (part for text in config.only for part in _names_in(text, spelt)):
-        if labels and given.casefold() not in spelt:
-            hint = did_you_mean(given.casefold(), labels) or f"the labels are {', '.join(labels)}"
-            raise config.error("only", f"there is no label {given!r}; {hint}")
-        chosen.add(spelt.get(given.casefold(), given))
-    return tuple(sorted(chosen))
-
-
-def _names_in(text: str, spelt: dict[str, str]) -> list[str]:
-    """People write `flowers, pets` without brackets, and a folder's name with its slash."""
-    parts = [text] if text.casefold() in spelt else text.split(",")
-    return [part.strip().strip("/") for part in parts if part.strip()]
-
-
-def _exclusions(config: Config) -> Exclusions:
-    try:
-        return Exclusions(config.exclude)
-    except ValueError as error:
-        raise config.error("exclude", error) from None
-
-
 def require_usable(config: Config, labels: Sequence[str]) -> None:
     """Refuse what could never work, whatever is mounted or permitted later."""
     chosen_labels(config, labels)
-    _exclusions(config)
+    exclusions_of(config)
     roots = [os.path.realpath(folder) for folder in config.incoming]
     archive = Archive(os.path.realpath(config.destination), [config.layout], labels)
     for key, paths in (("incoming", roots), ("destination", [archive.destination])):

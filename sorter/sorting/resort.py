@@ -21,7 +21,7 @@ from sorter.journal.plans import Move, Purpose
 from sorter.journal.records import FiledShot, Route, ShotState
 from sorter.model.classifier import Model
 from sorter.sorting.analyse import start_workers
-from sorter.sorting.places import chosen_labels
+from sorter.sorting.choices import chosen_labels
 from sorter.sorting.revise import revised
 from sorter.sorting.worker_task import Job, analyse
 from sorter.system.errors import DiskAwayError, describe

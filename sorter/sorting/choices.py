@@ -1,0 +1,52 @@
+"""The config's `only` and `exclude`, as people type them."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from sorter.config import Config
+from sorter.intake.exclusions import Exclusions
+from sorter.system.mounts import is_within
+from sorter.text import did_you_mean
+
+
+def chosen_labels(config: Config, labels: Sequence[str]) -> tuple[str, ...]:
+    """The labels that `only` names, as the model spells them."""
+    spelt = {label.casefold(): label for label in labels}
+    chosen = set()
+    for given in (part for text in config.only for part in _names_in(text, spelt)):
+        if labels and given.casefold() not in spelt:
+            hint = did_you_mean(given.casefold(), labels) or f"the labels are {', '.join(labels)}"
+            raise config.error("only", f"there is no label {given!r}; {hint}")
+        chosen.add(spelt.get(given.casefold(), given))
+    return tuple(sorted(chosen))
+
+
+def _names_in(text: str, spelt: dict[str, str]) -> list[str]:
+    """People write `flowers, pets` without brackets, and a folder's name with its slash."""
+    parts = [text] if text.casefold() in spelt else text.split(",")
+    return [part.strip().strip("/") for part in parts if part.strip()]
+
+
+def exclusions_of(config: Config) -> Exclusions:
+    lines = [line for text in config.exclude for line in text.splitlines()]
+    try:
+        return Exclusions([_pattern(line, config) for line in lines])
+    except ValueError as error:
+        raise config.error("exclude", error) from None
+
+
+def _pattern(text: str, config: Config) -> str:
+    """A pattern that silently matched nothing would have photos moved that were meant to stay."""
+    if re.search(r"/,|,\s*\*|\*\.\w+[,;\s]\s*\S", text):
+        raise ValueError(f'`{text}` looks like several patterns; list them as in [a/, "*.gif"]')
+    if re.search(r"\\\w", text):
+        raise ValueError(f"in `{text}`, separate folders by /, not by a backslash")
+    if set(text) & set("“”"):
+        raise ValueError(f'`{text}` has curly quotes; use plain "')
+    negation, path = ("!", text[1:]) if text.startswith("!") else ("", text)
+    path = os.path.expanduser(path) if path.startswith("~/") else path
+    roots = {it for root in config.incoming for it in (str(root), os.path.realpath(root))}
+    if root := max((it for it in roots if is_within(path, it)), key=len, default=""):
+        path = path[len(root.rstrip("/")) :]  # A whole path, which patterns start at the root of.
+    return negation + (path[1:] if path.startswith("./") else path)
