@@ -186,7 +186,7 @@ def speed(rig: Rig, data: Path) -> Rows:
 
     def ours(path: Path) -> None:
         with open_photo(str(path)) as photo:
-            classifier.judge(photo, 0.2, str(path))
+            classifier.judge(photo, 0.2)
 
     def as_published(path: Path) -> None:
         tower(np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)), 224)

@@ -1,7 +1,6 @@
 """What a file tells of being a screenshot, apart from its picture."""
 
 import contextlib
-import os
 import re
 import struct
 from enum import StrEnum
@@ -48,7 +47,7 @@ class Origin(StrEnum):
     UNTOLD = "-"
 
 
-def origin_of(file: Seekable, path: str) -> Origin:
+def origin_of(file: Seekable, name: str) -> Origin:
     """Reads only headers. Damage in them tells nothing."""
     file, notes = LimitedFile(file, _MAX_READ_BYTES), []
     with contextlib.suppress(*_DAMAGE):
@@ -63,7 +62,7 @@ def origin_of(file: Seekable, path: str) -> Origin:
     with contextlib.suppress(*_DAMAGE):
         is_screen_sized = _is_screen_sized_png(file)
         notes += _notes(file)
-    if _NAME.search(os.path.basename(path)) or any(map(_NOTE.search, notes)):
+    if _NAME.search(name) or any(map(_NOTE.search, notes)):
         return Origin.SCREENSHOT
     return Origin.SCREEN_SIZED if is_screen_sized else Origin.UNTOLD
 

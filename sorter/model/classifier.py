@@ -60,18 +60,21 @@ class Classifier:
         self._categories = model.categories
         self._embed = space.PhotoEmbedder(model.cache) if model.categories else None
 
-    def judge(self, photo: Photo, threshold: float, path: str = "") -> Judgement:
-        """A `path` may tell that the photo is a screenshot."""
-        origin = origin_of(photo.file, path)
+    def judge(self, photo: Photo, threshold: float) -> Judgement:
+        origin, frames = origin_of(photo.file, photo.name), photo.frames()
         # The weights come first, so that they see the very pixels that they would see alone.
-        judgement = self._judge_by_weights(photo, threshold, origin)
+        judgement = _typical(
+            [self._judge_by_weights(it, threshold, origin, len(frames) > 1) for it in frames]
+        )
         if not self._categories or not self._embed:
             return judgement
-        embedding = self._embed(photo)
+        embedding = self._embed.of_frames(frames)
         [verdict] = self._categories.verdicts([judgement.verdict], [embedding], [origin], threshold)
         return Judgement(verdict, embedding, space.KIND, judgement.evidence)
 
-    def _judge_by_weights(self, photo: Photo, threshold: float, origin: str) -> Judgement:
+    def _judge_by_weights(
+        self, photo: Photo, threshold: float, origin: str, is_one_of_several: bool
+    ) -> Judgement:
         views = PhotoViews(photo, self._extractor)
         earlier, is_near_a_correction, taught = None, False, None
         readings: dict[int, Reading] = {}
@@ -96,10 +99,19 @@ class Classifier:
             if look.settles(verdict, earlier):
                 break
             earlier = verdict
-        evidence = Evidence(threshold, origin, is_near_a_correction or taught is not None, readings)
+        is_partial = is_one_of_several or is_near_a_correction or taught is not None
+        evidence = Evidence(threshold, origin, is_partial, readings)
         return Judgement(verdict, embeddings.packed(embedding), self._kinds[sight], str(evidence))
 
     def _take(self, look: Look, view: View) -> tuple[Array, Array]:
         """The look's embedding of the photo, and its four outputs."""
         features = self._extractor.features(view, look.sight)
         return look.sight.embedding(features), self._labels.output(look.head.scores(features))
+
+
+def _typical(judgements: list[Judgement]) -> Judgement:
+    """Of a video's frames with the commonest label, the median. A tie goes to the first frame's."""
+    labels = [it.verdict.label for it in judgements]
+    label = max(labels, key=labels.count)
+    agreeing = [it for it in judgements if it.verdict.label == label]
+    return sorted(agreeing, key=lambda it: abs(it.verdict.margin))[(len(agreeing) - 1) // 2]

@@ -14,8 +14,8 @@ class Evidence(NamedTuple):
     threshold: float
     origin: str
     """An `imaging.screenshots.Origin`."""
-    is_taught: bool
-    """A correction had a say in which looks were taken, or in the verdict."""
+    is_partial: bool
+    """More than the readings decided: a correction had a say, or a video's other frames did."""
     readings: dict[int, Reading]
     """Of each look that was taken, in turn. Looks count from the last, as a shortcut may go."""
 
@@ -24,7 +24,7 @@ class Evidence(NamedTuple):
         return next(reversed(self.readings.values()))
 
     def __str__(self) -> str:
-        words = [str(self.threshold), self.origin + "!" * self.is_taught]
+        words = [str(self.threshold), self.origin + "!" * self.is_partial]
         for look, (nearest, deviation, against) in self.readings.items():
             shares = [deviation] if against == deviation else [deviation, against]
             words.append(":".join(map(str, [look, nearest, *(round(it * 1e4) for it in shares)])))

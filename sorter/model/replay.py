@@ -23,7 +23,7 @@ def replayed(model: Model, evidence: Evidence, threshold: float) -> Evidence | N
     """Takes the looks as `Classifier` does. None if it comes to one that was never taken."""
     if evidence.threshold == threshold:
         return evidence
-    if evidence.is_taught:
+    if evidence.is_partial:
         return None
     earlier, readings = None, {}
     for number, look in numbered(model.weights.looks).items():
@@ -46,7 +46,7 @@ def touched_by_lessons(model: Model, photos: Sequence[tuple[Evidence, str, bytes
 
     Each is given as its evidence, its embedding's kind, and its embedding.
     """
-    touched = np.array([evidence.is_taught for evidence, _, _ in photos], bool)
+    touched = np.array([evidence.is_partial for evidence, _, _ in photos], bool)
     groups: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, (evidence, kind, _) in enumerate(photos if model.lessons else []):
         groups[

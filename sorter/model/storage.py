@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import os
+import threading
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -53,7 +54,8 @@ def save(path: Path, kind: str, about: About, arrays: Arrays, version: int = 1) 
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     header = {"kind": kind, "version": version, "crc32": checksum(arrays), "about": about}
     data = safetensors.numpy.save(arrays, {"sorter": json.dumps(header)})
-    temporary = path.with_name(f".sorter-{os.getpid()}.part")
+    # By thread, since a daemon may start to load again before the last loading has ended.
+    temporary = path.with_name(f".sorter-{threading.get_native_id()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sorter.imaging import UnreadableError, check_undecoded, open_photo
 from sorter.journal.analysis import Analysis
-from sorter.model.classifier import Classifier, Judgement
+from sorter.model.classifier import Classifier
 from sorter.naming.names import kind_of
 from sorter.naming.rules import Kind
 
@@ -31,8 +31,7 @@ def analyse(classifier: Classifier, job: Job) -> Analysis | None:
         _require_finished(job, photo.maybe_unfinished)
         if job.threshold is None:
             return None
-        judgements = [classifier.judge(it, job.threshold, job.path) for it in photo.frames()]
-        verdict, embedding, kind_name, evidence = _typical(judgements)
+        verdict, embedding, kind_name, evidence = classifier.judge(photo, job.threshold)
         return Analysis(
             verdict.label,
             verdict.deviation,
@@ -43,14 +42,6 @@ def analyse(classifier: Classifier, job: Job) -> Analysis | None:
             embedding_kind=kind_name,
             evidence=evidence,
         )
-
-
-def _typical(judgements: list[Judgement]) -> Judgement:
-    """Of a video's frames with the commonest label, the median. A tie goes to the first frame's."""
-    labels = [it.verdict.label for it in judgements]
-    label = max(labels, key=labels.count)
-    agreeing = [it for it in judgements if it.verdict.label == label]
-    return sorted(agreeing, key=lambda it: abs(it.verdict.margin))[(len(agreeing) - 1) // 2]
 
 
 def _require_finished(job: Job, maybe_unfinished: bool) -> None:

@@ -32,7 +32,7 @@ def jpeg(details=None, **options):
         ("a.png", png((1170, 2532)), Origin.SCREEN_SIZED),
         ("a.png", png((1920, 1080)), Origin.SCREEN_SIZED),
         ("screenshot.jpg", jpeg({0x829A: 0.01}), Origin.CAMERA),
-        ("screenshots/a.png", png(Title="Better than a screenshot"), Origin.UNTOLD),
+        ("a.png", png(Title="Better than a screenshot"), Origin.UNTOLD),
         ("a.png", png()[:20], Origin.UNTOLD),
         ("a.jpg", b"", Origin.UNTOLD),
     ],

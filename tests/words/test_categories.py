@@ -1,12 +1,16 @@
 """Categories from the outside, on the tiny network."""
 
+import os
+import pwd
 import shutil
 
 import numpy as np
 import pytest
 from support import BLUE, GREEN, encoded, flower, other, picture, tree, wait_for, write
 
-from sorter.config import ConfigError, load_config
+from sorter.config import DEFAULTS, ConfigError, load_config
+from sorter.config.settings import Category
+from sorter.daemon.units import system_unit
 from sorter.model import embeddings
 from sorter.model.encoders.siglip import SIGLIP_BASE
 from sorter.model.loading import load_labels
@@ -204,3 +208,10 @@ def test_a_damaged_network_is_never_used(tiny):
     [network] = tiny.home.glob(f"cache/sorter/{SIGLIP_BASE.name}*.safetensors")
     network.write_bytes(network.read_bytes()[:-9000] + bytes(9000))
     assert "cannot download" in tiny.run("classify", tiny.incoming, status=78).stderr
+
+
+def test_the_system_unit_does_not_hide_examples_in_tmp():
+    folders = {"incoming": ("/srv/in",), "destination": "/srv/out", "state": "/srv/state"}
+    config = load_config(DEFAULTS).model_copy(update=folders | {"file": None, "weights": "/srv/w"})
+    shown = config.model_copy(update={"categories": [Category(name="a", examples="/var/tmp/a")]})
+    assert "PrivateTmp=no" in system_unit(shown, pwd.getpwuid(os.getuid()))

@@ -15,8 +15,8 @@ from sorter.model.words.tree import Tree, trained_label
 
 _FOR_SCREENSHOTS: dict[str, float] = {
     Origin.SCREENSHOT: 40,
-    Origin.SCREEN_SIZED: 5.5,
-    Origin.UNTOLD: -0.5,
+    Origin.SCREEN_SIZED: 5,
+    Origin.UNTOLD: -0.8,
     Origin.CAMERA: -8,
 }
 """What a file's origin adds to the margin. A screenshot of a cat looks like nothing but a cat."""

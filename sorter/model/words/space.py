@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorter.config import Config, cache_folder
-from sorter.imaging import Photo
+from sorter.imaging import Photo, Pixels
 from sorter.model import embeddings
 from sorter.model.encoders.fetching import load_encoder, prepare
 from sorter.model.encoders.siglip import SIGLIP_BASE
@@ -44,9 +44,18 @@ class PhotoEmbedder:
 
     def __call__(self, photo: Photo) -> bytes:
         """A packed embedding of the kind KIND."""
-        preview = photo.thumbnail(_DECODED_SIDE)
-        picture = photo.picture(_DECODED_SIDE) if preview is None else preview
-        return embeddings.packed(self._tower(picture, SIDE))
+        return self.of_frames(photo.frames())
+
+    def of_frames(self, frames: Sequence[Photo]) -> bytes:
+        """A video's embedding is the mean of its frames'."""
+        rows = [self._tower(_picture(frame), SIDE) for frame in frames]
+        return embeddings.packed(np.mean(rows, axis=0))
+
+
+def _picture(photo: Photo) -> Pixels:
+    """Never a camera's small thumbnail, which would cost a point or two of recall."""
+    preview = photo.thumbnail(_DECODED_SIDE)
+    return photo.picture(_DECODED_SIDE) if preview is None else preview
 
 
 def unit(vectors: Array) -> Array:

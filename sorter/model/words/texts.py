@@ -1,6 +1,7 @@
 """Puts text into SigLIP's space. Each text is encoded once, and then comes from a file."""
 
 import contextlib
+import sys
 from collections.abc import Sequence
 from functools import partial
 
@@ -26,6 +27,8 @@ PROMPTS = (
 )
 """Their mean is steadier than any one. A bare plural alone would ask for several of a thing."""
 _QUERY_PROMPTS = PROMPTS[:2]
+_WORTH_TELLING = 200
+"""So many texts take several seconds."""
 
 
 def embed_texts(config: Config, purpose: str, texts: Sequence[str]) -> Array:
@@ -45,6 +48,8 @@ def load_tokenizer(config: Config) -> Tokenizer:
 
 def _encoded(config: Config, texts: list[str]) -> list[Array]:
     tokenizer = load_tokenizer(config)
+    if len(texts) >= _WORTH_TELLING:
+        print(f"Encoding {len(texts):,} phrases (needed once).", file=sys.stderr)
     rows = partial(load_rows, SIGLIP_BASE, cache_folder(), "tokens.table")
     tower = TextTower(_part(config, "text"), rows, runs_once=len(texts) <= len(_QUERY_PROMPTS))
     return [unit(tower(tokenizer.padded(text))) for text in texts]
