@@ -45,7 +45,7 @@ def test_a_correction_that_is_undone_teaches_no_more(site, back_to_incoming):
     site.drop({"a.jpg": flower()})
     site.run("sort")
     with contextlib.closing(Journal(site.state)) as journal:
-        relabel(Filer(journal), 1, "noflowers")
+        relabel(Filer(journal), 1, "noflowers", ["flowers", "noflowers"])
     site.run("learn")
     assert label_of(site, flower()) == "noflowers"
     site.run("undo", *["--since", "1h"] * back_to_incoming)

@@ -215,3 +215,17 @@ def test_the_system_unit_does_not_hide_examples_in_tmp():
     config = load_config(DEFAULTS).model_copy(update=folders | {"file": None, "weights": "/srv/w"})
     shown = config.model_copy(update={"categories": [Category(name="a", examples="/var/tmp/a")]})
     assert "PrivateTmp=no" in system_unit(shown, pwd.getpwuid(os.getuid()))
+
+
+def test_a_drag_into_a_subfolder_is_learned_and_outlasts_a_resort(shown):
+    shown.configure(categories=["pets", "flowers/roses"])
+    shown.drop({"a.jpg": other(), "b.jpg": leaf(9)})
+    shown.run("sort")
+    (shown.sorted / "flowers/roses").mkdir(parents=True, exist_ok=True)
+    next(shown.sorted.rglob("a.jpg")).rename(shown.sorted / "flowers/roses/a.jpg")
+    assert "-> flowers/roses" in shown.run("learn").stdout
+    shown.configure(categories=LEAVES | {"flowers/roses": None})
+    shown.run("resort")
+    assert sorted(tree(shown.sorted)) == ["flowers/roses/a.jpg", "leaves/b.jpg"]
+    assert "Nothing new" in shown.run("learn").stdout
+    assert labels(shown, other()) == ["flowers/roses"]
