@@ -1,4 +1,4 @@
-"""Times each action and command on a small and a large library: `python -m benchmarks.library DATA`.
+"""Times each action and command on two sizes of library: `python -m benchmarks.library DATA`.
 
 The photos are tiny and the weights are `hue`, so that what is timed is not the model.
 """

@@ -1,6 +1,7 @@
 """Finds out, from the disks, how far an interrupted move had come."""
 
 import os
+from itertools import pairwise
 
 from sorter.filing import in_place, transfer
 from sorter.journal.disks import Disks
@@ -22,9 +23,12 @@ def survey(move: Move) -> None:
         transfer.tidy(step)
     first, rest = move.lead, [step for step in move.steps if step is not move.lead]
     first.progress = _progress(first, may_have_changed=False)
+    # Once the photo has left, its companions go after it as they are now, edits included. But
+    # only the very file that was compared may replace a copy.
+    replacing = [new for old, new in pairwise(move.steps) if old.is_outdated]
     for step in rest:
-        # Once the photo has left, its companions go after it as they are now, edits included.
-        step.progress = _progress(step, may_have_changed=first.progress is Progress.DONE)
+        may_have_changed = first.progress is Progress.DONE and step not in replacing
+        step.progress = _progress(step, may_have_changed=may_have_changed)
     has_photo = move.purpose not in (Purpose.FOLLOW, Purpose.CATCH_UP)
     if has_photo and first.progress is Progress.DROPPED:
         left = [step for step in rest if step.progress in (Progress.PLANNED, Progress.PUBLISHED)]

@@ -6,7 +6,6 @@ name, the draft, so that what stands at `part` after a crash is never half writt
 """
 
 import contextlib
-import ctypes
 import errno
 import itertools
 import os
@@ -24,7 +23,6 @@ from sorter.system.signature import is_open_for_writing, same_bytes
 __all__ = ["read_sidecar", "rewrite", "tidy"]
 
 _EDITED = "another program is editing it"
-_RENAME_EXCHANGE = 2
 
 
 def rewrite(
@@ -88,7 +86,10 @@ def _require_writable(path: str) -> None:
 
 
 def _write(draft: str, content: bytes, model: str, is_new: bool) -> None:
-    with open(draft, "xb", opener=transfer._private) as file, _open_model(model, is_new) as source:
+    with (
+        open(draft, "xb", opener=transfer.open_privately) as file,
+        _open_model(model, is_new) as source,
+    ):
         file.write(content)
         file.flush()
         access.copy_attributes(source.fileno(), file.fileno(), None)
@@ -154,24 +155,12 @@ def _swap_in(path: str, part: str) -> bool:
     """Give the draft the name `path`, and the old file `part`. False where that takes two steps."""
     os.rename(_draft(part), part)
     try:
-        if _exchange(part, path):
+        if transfer.exchange(part, path):
             return True
     except FileNotFoundError:
         os.unlink(part)
         raise
     os.rename(part, _draft(part))
-    return False
-
-
-def _exchange(first: str, second: str) -> bool:
-    """Swap two files in one step. False if the file system cannot."""
-    if not transfer._renameat2:
-        return False
-    here, names = transfer._AT_FDCWD, (os.fsencode(first), os.fsencode(second))
-    if not transfer._renameat2(here, names[0], here, names[1], _RENAME_EXCHANGE):
-        return True
-    if (code := ctypes.get_errno()) not in transfer._UNSUPPORTED:
-        raise OSError(code, os.strerror(code), second)
     return False
 
 
@@ -191,7 +180,7 @@ def _settle(path: str, expected: bytes | None, content: bytes | None, part: str)
     # While the draft waited there was no sidecar, so an editor's new one may lack the history.
     is_superseded = is_published or not os.path.lexists(_draft(part))
     is_spare = _holds(part, content) or (is_superseded and _holds(part, expected))
-    if not is_spare and is_published and _exchange(part, path):
+    if not is_spare and is_published and transfer.exchange(part, path):
         is_spare = _holds(part, content)
     if is_spare or (same_bytes(part, path) and not is_open_for_writing(part)):
         os.unlink(part)

@@ -27,7 +27,7 @@ LONG_COPY_BYTES = 64 << 20
 """A file of this size may take long enough to hold up others."""
 
 _UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP, errno.EPERM, errno.EMLINK}
-_AT_FDCWD, _RENAME_NOREPLACE = -100, 1
+_AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
 _renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
 
 
@@ -101,15 +101,26 @@ def _bring_back(step: Step) -> None:
             rename_new(step.aside, f"{os.path.dirname(step.source)}/{step.token}{extension}")
 
 
+def _renamed(old: str, new: str, flag: int) -> bool:
+    """False if the system or the file system has no such rename."""
+    if not _renameat2:
+        return False
+    if not _renameat2(_AT_FDCWD, os.fsencode(old), _AT_FDCWD, os.fsencode(new), flag):
+        return True
+    if (code := ctypes.get_errno()) not in _UNSUPPORTED:
+        raise OSError(code, os.strerror(code), old, None, new)
+    return False
+
+
+def exchange(first: str, second: str) -> bool:
+    """Swap two files in one step. False if the file system cannot."""
+    return _renamed(first, second, _RENAME_EXCHANGE)
+
+
 def rename_new(old: str, new: str) -> None:
     """Rename, or raise FileExistsError. Never replaces, on any file system."""
-    if _renameat2:
-        if not _renameat2(
-            _AT_FDCWD, os.fsencode(old), _AT_FDCWD, os.fsencode(new), _RENAME_NOREPLACE
-        ):
-            return
-        if (code := ctypes.get_errno()) not in _UNSUPPORTED:
-            raise OSError(code, os.strerror(code), old, None, new)
+    if _renamed(old, new, _RENAME_NOREPLACE):
+        return
     try:
         os.link(old, new)
     except OSError as error:
@@ -132,7 +143,10 @@ def rename_new(old: str, new: str) -> None:
 
 def _copy(step: Step, pulse: Pulse, narrowed: access.Permissions | None) -> None:
     try:
-        with open(step.source, "rb") as source, open(step.part, "xb", opener=_private) as part:
+        with (
+            open(step.source, "rb") as source,
+            open(step.part, "xb", opener=open_privately) as part,
+        ):
             while block := source.read(4 << 20):
                 part.write(block)
                 if not part.tell() % LONG_COPY_BYTES:  # Or the last sync could take minutes.
@@ -150,7 +164,7 @@ def _copy(step: Step, pulse: Pulse, narrowed: access.Permissions | None) -> None
             os.unlink(step.part)
 
 
-def _private(path: str, flags: int) -> int:
+def open_privately(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 

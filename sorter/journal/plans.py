@@ -32,7 +32,7 @@ class Rewrite(NamedTuple):
     content: bytes | None
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Step:
     """One file's part in a move. In `stay` and `tag`, the target is the source."""
 

@@ -53,20 +53,22 @@ class Grouper:
         failed = [path for path, state in groups.staying.items() if state is State.FAILED]
         usable = {path: it.signature for path, it in entries.items() if path not in failed}
         shots, orphans = split(usable)
-        if videos := [files for files in orphans if self._is_lone_video(next(iter(files)))]:
-            rest = {path: it[path] for it in orphans if it not in videos for path in it}
-            led_by_videos, orphans = split(rest, videos)
-            shots += led_by_videos
+        videos = [files for files in orphans if _is_plain_video(next(iter(files)))]
+        rest = {path: it[path] for it in orphans if it not in videos for path in it}
+        if rest and videos and all(self._is_lone_video(next(iter(it))) for it in videos):
+            videos, orphans = split(rest, videos)
+        else:
+            orphans = [files for files in orphans if files not in videos]
 
         newcomers = []
-        for files in (*shots, *(it for it in orphans if name_of(next(iter(it))).can_lead)):
+        for files in (*shots, *videos):
             if groups.staying.get(next(iter(files))) is State.LEFT:
                 groups.leave(files, State.LEFT)
             elif groups.staying.get(next(iter(files))) is State.UNJUDGED:
                 groups.leave(files, State.ORPHAN)
             elif not self._follow_original(files, entries, groups):
                 newcomers.append(files)
-        for files in (it for it in orphans if not name_of(next(iter(it))).can_lead):
+        for files in orphans:
             if fresh := {path: it for path, it in files.items() if path not in groups.staying}:
                 newcomers.append(fresh)
         # If a photo of this name is stuck here, a companion is more likely its than a filed one's.
@@ -78,10 +80,7 @@ class Grouper:
         return groups
 
     def _is_lone_video(self, path: str) -> bool:
-        """Whether it may lead a shot, with no filed photo that its sidecars could be meant for."""
-        name = name_of(path)
-        if not name.can_lead or name.is_variant:
-            return False
+        """Whether there is no filed photo that the sidecars of its name could be meant for."""
         return not any(name_of(it.photo.path).is_photo for it in self._originals.namesakes(path))
 
     def is_held_back(self, shot: Shot) -> bool:
@@ -116,7 +115,7 @@ class Grouper:
         for record in self._originals.namesakes(filed[0]):
             if record.photo.origin in filed and (entry := self._drags.find(record)):
                 is_ready = self._is_surely_of(record, fresh, entries)
-                if is_ready or not self._wait_for_own_photo(fresh, entries, groups):
+                if is_ready or not self._hold_back(fresh, entries, groups):
                     groups.shots.append(self._originals.late(fresh, entry))
                 return True
         if next(iter(files)) in filed:  # Its entry has been deleted, and must not come back.
@@ -140,11 +139,13 @@ class Grouper:
     ) -> None:
         """Each is a new shot, or follows a filed photo, or waits."""
         leads = [next(iter(files)) for files in newcomers]
-        namesakes = [self._originals.namesakes(lead) if may_be_late else [] for lead in leads]
+        namesakes = [self._originals.namesakes(lead) for lead in leads]
         known = [
             self._originals.recognised(files, records) if name_of(lead).can_lead else None
             for files, lead, records in zip(newcomers, leads, namesakes, strict=True)
         ]
+        if not may_be_late:
+            namesakes = [[] for _ in leads]
         matches = [
             Match(shot, is_sure=True) if shot else filed_photo_of(files, records, self._drags)
             for files, records, shot in zip(newcomers, namesakes, known, strict=True)
@@ -161,7 +162,7 @@ class Grouper:
             if match and not match.is_sure and came_with_herald:
                 match = None
             is_doubtful = not match.is_sure if match else name.is_photo and name.is_variant
-            if records and is_doubtful and self._wait_for_own_photo(files, entries, groups):
+            if records and is_doubtful and self._hold_back(files, entries, groups):
                 continue
             if match:
                 groups.shots.append(match.shot)
@@ -169,9 +170,7 @@ class Grouper:
                 groups.shots.append(Shot(lead, files))
             elif not name.can_lead or not may_be_late or waits_for_photo(lead):
                 groups.leave(files, State.ORPHAN)
-            elif not self._may_get_photo(lead) or not self._wait_for_own_photo(
-                files, entries, groups
-            ):
+            elif not (self._may_get_photo(lead) and self._hold_back(files, entries, groups)):
                 groups.shots.append(Shot(lead, files))
 
     def _may_get_photo(self, video: str) -> bool:
@@ -179,14 +178,19 @@ class Grouper:
             return False
         return (capture_of(video).seconds or 0) <= _LONGEST_MOTION_SECONDS
 
-    def _wait_for_own_photo(self, files: _Files, entries: dict[str, Entry], groups: Groups) -> bool:
-        """Hold these back, unless they have waited long enough."""
+    def _hold_back(self, files: _Files, entries: dict[str, Entry], groups: Groups) -> bool:
+        """Have these wait for a photo of their own, unless they have waited long enough."""
         changed_at = max(entries[path].changed_at for path in files)
         if (seconds := changed_at + OWN_PHOTO_SECONDS - self._clock()) <= 0:
             return False
         groups.leave(files, State.RETRYING)
         groups.retry_seconds = max(groups.retry_seconds, seconds)
         return True
+
+
+def _is_plain_video(path: str) -> bool:
+    name = name_of(path)
+    return name.kind is Kind.VIDEO and not name.is_variant
 
 
 def _is_video_or_edit(path: str) -> bool:

@@ -1,9 +1,13 @@
 """With copy, link and symlink, each original has one entry."""
 
+import contextlib
 import os
 import shutil
+from itertools import count
 
 import pytest
+from bench import Bench, picture_in
+from faulty_disk import Crash, Disk
 from support import flower, other, taken, tree, wait_for
 
 VIEWS = pytest.mark.parametrize("action", ["copy", "link", "symlink"])
@@ -189,3 +193,25 @@ def test_a_real_photo_whose_date_is_mended_replaces_its_copy(site):
     site.drop({"a.jpg": taken(2021, seed=1)})
     site.run("sort")
     assert set(tree(site.sorted).values()) == {taken(2021), taken(2021, seed=1)}
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.cr2"])
+@pytest.mark.parametrize("afterwards", [None, b"cropped"])
+def test_a_crash_while_a_copy_is_replaced_never_costs_its_picture(second_device, name, afterwards):
+    """Before the restart, the original is deleted, or made another picture."""
+    for call in count(1):
+        bench = Bench(second_device / str(call))
+        bench.action = "copy"
+        bench.sort({"a.jpg": b"a.jpg|0", "a.cr2": b"a.cr2|0"})
+        rewrite(original := bench.incoming / name, name.encode() + b"|11")
+        with pytest.MonkeyPatch.context() as patch, contextlib.suppress(Crash):
+            disk = Disk(patch, "plain", bench.home)
+            disk.fail_at, disk.error = call, Crash
+            bench.sort()
+        rewrite(original, afterwards) if afterwards else original.unlink()
+        bench.restart()
+        bench.sort()
+        assert {b"a.jpg", b"a.cr2"} <= set(map(picture_in, bench.view().values())), call
+        bench.journal.close()
+        if disk.calls < call:
+            return
