@@ -14,9 +14,8 @@ from sorter.config import Config
 from sorter.journal.journal import Journal
 from sorter.journal.records import FiledShot
 from sorter.model.words.space import KIND, prepare_network
-from sorter.model.words.texts import embed_query
 from sorter.sorting import unindexed
-from sorter.sorting.scoring import scores
+from sorter.sorting.scoring import meaning_of, scores
 from sorter.sorting.whereabouts import Whereabouts, destinations_away
 
 _Inode = tuple[int, int]
@@ -64,8 +63,7 @@ class Finder:
 
     def like_shot(self, number: int, limit: int, words: str = "") -> list[Found]:
         """Raises as `like` does, and FileNotFoundError if the photo is no longer filed."""
-        record = self._journal.shots.get(number)
-        if not (record := record and Whereabouts(self._config, self._journal).as_it_stands(record)):
+        if not (record := Whereabouts(self._config, self._journal).of(number)):
             raise FileNotFoundError(errno.ENOENT, "the photo is no longer where it was filed")
         path = record.photo.path
         return self._search(words, self._embedding([number], path), limit, [number], [_inode(path)])
@@ -104,7 +102,7 @@ class Finder:
         if not (words.strip() or example) or not self.has_photos():
             return []
         with ThreadPoolExecutor(1) as beside:  # The text tower runs while the rows are read.
-            query = beside.submit(embed_query, self._config, words) if words.strip() else None
+            query = beside.submit(meaning_of, self._config, words) if words.strip() else None
             stored = self._journal.analyses.embeddings(KIND)
         for number in without_shots:
             stored.pop(number, None)
@@ -113,20 +111,16 @@ class Finder:
         scored = scores(list(stored.values()), query.result() if query else None, example)
         order, numbers = np.argsort(-scored, kind="stable"), list(stored)
         ranking = ((numbers[row], float(scored[row])) for row in order)
-        return list(islice(self._standing(ranking, set(without_files)), min(limit, len(numbers))))
+        return list(islice(self._standing(ranking, set(without_files)), min(limit, len(order))))
 
     def _standing(
         self, ranking: Iterable[tuple[int, float]], given: set[_Inode]
     ) -> Iterator[Found]:
         """The photos that exist. A file with several names, as in a view of links, comes once."""
         whereabouts = Whereabouts(self._config, self._journal)
-        away = destinations_away(self._journal)
         for number, score in ranking:
-            record = self._journal.shots.get(number)
-            if not record or record.destination in away:
-                continue
-            with contextlib.suppress(OSError):
-                record = whereabouts.as_it_stands(record)
+            record = whereabouts.of(number)
+            with contextlib.suppress(OSError):  # It has vanished this instant.
                 if record and (inode := _inode(record.photo.path)) not in given:
                     given.add(inode)
                     yield Found(record, record.photo.path, score)

@@ -43,7 +43,7 @@ class _Seen(NamedTuple):
 def _see(embedder: PhotoEmbedder, path: str) -> _Seen:
     """Runs in a worker."""
     with open_photo(path) as photo:
-        origin = origin_of(photo.file, path)
+        origin = origin_of(photo.file, photo.name)
         return _Seen(embedder(photo), origin)
 
 
@@ -72,8 +72,7 @@ class Indexing:
     def _jobs(self) -> list[_Job]:
         whereabouts, jobs = Whereabouts(self._config, self._journal), []
         for number, recorded_path in waiting(self._journal).items():
-            record = self._journal.shots.get(number)
-            if record and (record := whereabouts.as_it_stands(record)):
+            if record := whereabouts.of(number):
                 path = record.photo.path
                 jobs.append(_Job(number, path, recorded_path, version_of(path)))
             else:

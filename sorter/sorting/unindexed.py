@@ -26,12 +26,12 @@ def waiting(journal: Journal) -> dict[int, str]:
     """By shot, latest first, the recorded path of each photo that is to be indexed now."""
     if not (lacking := journal.analyses.lacking(KIND)):
         return {}
-    away, put_off = destinations_away(journal), _put_off(journal)
+    away, failed = destinations_away(journal), _failed(journal)
     return {
         number: path
         for number, destination, path in lacking
-        if destination not in away
-        if number not in put_off or put_off[number][0] != version_of(path)
+        if destination not in away or version_of(path)  # It may have been left in place.
+        if number not in failed or failed[number][0] != version_of(path)
     }
 
 
@@ -42,11 +42,11 @@ def put_off(journal: Journal, versions: Mapping[int, str]) -> None:
     """
     if versions:
         now = int(time.time())
-        entries = _put_off(journal) | {number: (it, now) for number, it in versions.items()}
+        entries = _failed(journal) | {number: (it, now) for number, it in versions.items()}
         journal.facts.set(_FACT, json.dumps(entries, separators=(",", ":")))
 
 
-def _put_off(journal: Journal) -> dict[int, tuple[str, int]]:
+def _failed(journal: Journal) -> dict[int, tuple[str, int]]:
     """By shot, the version that failed, and when."""
     now = time.time()
     try:

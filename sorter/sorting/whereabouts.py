@@ -26,8 +26,11 @@ class Whereabouts:
         self._config, self._journal = config, journal
         self._dragged: dict[str, dict[int, FiledShot]] = {}
 
-    def as_it_stands(self, record: FiledShot) -> FiledShot | None:
-        """The record with its photo's present path and label. None if the photo is not there."""
+    def of(self, number: int) -> FiledShot | None:
+        """A shot with its photo's present path and label. None if the photo is not there."""
+        record = self._journal.shots.get(number)
+        if not record:
+            return None
         if record.state is ShotState.FILED and os.path.isfile(record.photo.path):
             return record
         if record.destination not in self._dragged:
@@ -36,6 +39,8 @@ class Whereabouts:
         return dragged if dragged and os.path.isfile(dragged.photo.path) else None
 
     def _dragged_in(self, destination: str) -> dict[int, FiledShot]:
+        if destination in destinations_away(self._journal):
+            return {}
         # Imported late, since most searches miss no photo, and these are slow to load.
         from sorter.filing.corrections import as_dragged
         from sorter.filing.drags import Drags
