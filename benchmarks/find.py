@@ -94,14 +94,19 @@ def _training_photos(data: Path) -> dict[Path, str]:
     return {data / "photos" / row[0]: row[4] for row in rows if row[0].startswith("train/")}
 
 
+def _room_taken(rig: Rig) -> str:
+    with contextlib.closing(Journal(rig.home / "state")) as journal:
+        pages = journal.value("PRAGMA page_count") - journal.value("PRAGMA freelist_count")
+        return f"{pages * journal.value('PRAGMA page_size') / INDEXED:.0f} bytes in use a photo"
+
+
 def indexing(rig: Rig, data: Path) -> Rows:
     photos = random.Random(0).sample(sorted(_training_photos(data)), INDEXED)
     rig.reset((path.name, path.read_bytes()) for path in photos)
     rig.run("sort")
-    journal = rig.home / "state/journal.sqlite"
-    yield "journal before indexing", f"{journal.stat().st_size / INDEXED:.0f} bytes a photo"
+    yield "journal before indexing", _room_taken(rig)
     yield "indexing", f"{INDEXED / rig.seconds('find', 'a dog'):.1f} photos a second"
-    yield "journal after indexing", f"{journal.stat().st_size / INDEXED:.0f} bytes a photo"
+    yield "journal after indexing", _room_taken(rig)
 
 
 def precision(rig: Rig, data: Path) -> Rows:

@@ -61,6 +61,12 @@ class Analyses:
             " WHERE id = ? AND corrected_at IS NULL",
             *(analysis.verdict, analysis.deviation, analysis.certainty, shot),
         )
+        self.renew(shot, analysis)
+
+    def renew(self, shot: int, analysis: Analysis) -> None:
+        """Leaves the verdict as it is. Call it within a transaction."""
+        # A row that is overwritten by a smaller one keeps its page, half empty, for good.
+        self._database.run("DELETE FROM analyses WHERE shot = ?", shot)
         self.add(shot, analysis)
 
     def any_findable(self) -> bool:

@@ -102,7 +102,7 @@ class Indexing:
         self._seen, self._failed = {}, {}
         changes = [
             (job.shot, old, self._indexed(old, it))
-            for job, it in seen.items()
+            for job, it in sorted(seen.items())  # In rising order, SQLite fills its pages better.
             if version_of(job.path) == job.version and (old := journal.analyses.get(job.shot))
         ]
         if not changes and not failed:
@@ -110,7 +110,7 @@ class Indexing:
         with journal.locked(), journal.transaction():
             for number, old, new in changes:
                 if journal.analyses.get(number) == old:  # Else it has just been judged again.
-                    journal.analyses.add(number, new)
+                    journal.analyses.renew(number, new)
             put_off(journal, failed)
 
     def _indexed(self, old: Analysis, seen: _Seen) -> Analysis:

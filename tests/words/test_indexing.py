@@ -7,6 +7,7 @@ import pytest
 from support import flower, other, tree
 
 from sorter.config import load_config
+from sorter.journal.analysis import Analysis
 from sorter.journal.journal import Journal
 from sorter.model.evidence import Evidence
 from sorter.sorting import indexing
@@ -114,3 +115,13 @@ def test_a_photo_that_is_edited_meanwhile_keeps_no_outdated_embedding(tiny, find
         patch.setattr(indexing, "_STORE_SECONDS", 1000)
         finder.index(edit)
     assert finder.unindexed() == 1
+
+
+def test_the_pages_of_larger_embeddings_are_freed(tmp_path):
+    large = Analysis("flowers", 0, 0, embedding=bytes(2244))
+    with contextlib.closing(Journal(tmp_path)) as journal, journal.transaction():
+        for number in range(100):
+            journal.analyses.add(number, large)
+        for number in range(100):
+            journal.analyses.renew(number, large._replace(embedding=bytes(772)))
+        assert journal.value("PRAGMA freelist_count") > 65
