@@ -53,21 +53,26 @@ def under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
 def save(path: Path, kind: str, about: About, arrays: Arrays, version: int = 1) -> None:
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     header = {"kind": kind, "version": version, "crc32": checksum(arrays), "about": about}
-    data = safetensors.numpy.save(arrays, {"sorter": json.dumps(header)})
     # By thread, since a daemon may start to load again before the last loading has ended.
     temporary = path.with_name(f".sorter-{threading.get_native_id()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with temporary.open("wb") as file:
-                file.write(data)
-                file.flush()
+            temporary.touch()
+            usual_mode = temporary.stat().st_mode
+            # Straight to the file: as bytes, a large network would be in memory three times.
+            safetensors.numpy.save_file(arrays, temporary, {"sorter": json.dumps(header)})
+            with contextlib.suppress(OSError):  # Some disks have no modes.
+                temporary.chmod(usual_mode)  # The library leaves it readable to its owner alone.
+            with temporary.open("rb") as file:
                 os.fsync(file.fileno())
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise ModelError(f"cannot write {path}: {error.strerror}") from error
+    except safetensors.SafetensorError as error:
+        raise ModelError(f"cannot write {path}: {str(error).rpartition(': ')[2]}") from error
 
 
 def load(path: Path, kind: str, newest_version: int = 1) -> Stored:

@@ -73,3 +73,10 @@ def test_released_weights_are_the_same_after_saving_them_anew(tmp_path, recipe):
 @pytest.mark.parametrize("recipe", ["default", "hue"])
 def test_the_shipped_weights_have_their_recipes_looks(recipe):
     assert plans_of(Weights.load(SHIPPED_WEIGHTS[recipe])) == RECIPES[recipe].looks
+
+
+def test_a_saved_file_is_as_readable_as_any_other_whatever_its_name(tmp_path):
+    (usual := tmp_path / "usual").touch()
+    storage.save(saved := tmp_path / "caf\udce9/saved", "test", {}, {})
+    assert saved.stat().st_mode == usual.stat().st_mode
+    assert list(saved.parent.iterdir()) == [saved]
