@@ -21,8 +21,12 @@ def chosen(flowers: Path, others: Path) -> list[str]:
 
 def main(flowers: Path, others: Path) -> None:
     prepare_network(config := load_config())
-    results = embed_photos(chosen(flowers, others), config)
-    save_background(embeddings.steps([it for it in results if isinstance(it, bytes)]))
+    packed = []
+    for result in embed_photos(chosen(flowers, others), config):
+        if isinstance(result, Exception):
+            raise result
+        packed.append(result)
+    save_background(embeddings.steps(packed), _FLOWERS)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ class Background:
         if about["embedding_kind"] != KIND:
             raise ModelError(f"{PATH} is of another network: install sorter again")
         self.photos = Photos(arrays["embeddings"].astype(np.float32))
+        self.is_flower = np.arange(len(self.photos)) < about["flowers"]
         self.centre = unit(self.photos.whole).mean(axis=0)
 
     def centred(self, photos: Photos) -> NDArray[np.float32]:
@@ -25,5 +26,6 @@ class Background:
         return unit(unit(photos.whole) - self.centre)
 
 
-def save_background(steps: NDArray[np.int8]) -> None:
-    storage.save(PATH, "background", {"embedding_kind": KIND}, {"embeddings": steps})
+def save_background(steps: NDArray[np.int8], flowers: int) -> None:
+    """The first rows, `flowers` of them, are of flowers."""
+    storage.save(PATH, "background", {"embedding_kind": KIND, "flowers": flowers}, {"embeddings": steps})

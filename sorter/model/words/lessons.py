@@ -41,7 +41,10 @@ class CategoryLesson:
         points, shares = np.vstack([photos, others]), []
         for label in self._labels:
             theirs = background_labels(trained_label(label, tree.trained))
-            shares.append(fitted_shares(tree.number[label], points, self._taught, theirs))
+            # The few flowers weigh as a label of their own, to hold one kind back from the others.
+            is_apart = background.is_flower & (theirs != tree.number[label])
+            groups = theirs + is_apart * len(tree.labels)
+            shares.append(fitted_shares(tree.number[label], points, self._taught, groups))
         self._shares = np.stack(shares, axis=1)
 
     def apply(self, photos: Photos, margins: Scores) -> dict[int, str]:

@@ -27,7 +27,7 @@ class Calibration(NamedTuple):
     """How like a category a word of the vocabulary must be to be no rival of it."""
 
 
-AMONG_ALL = Calibration(rivals=10, rival_weight=0.79, lead=1.55, takes_in_from=0.4)
+AMONG_ALL = Calibration(rivals=10, rival_weight=0.79, lead=1.7, takes_in_from=0.4)
 AMONG_KINDS = Calibration(rivals=5, rival_weight=1.0, lead=0.5, takes_in_from=0.45)
 """For a subfolder, whose rivals are much like it."""
 

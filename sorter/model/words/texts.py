@@ -27,7 +27,7 @@ PROMPTS = (
 )
 """Their mean is steadier than any one. A bare plural alone would ask for several of a thing."""
 _QUERY_PROMPTS = PROMPTS[:2]
-_WORTH_TELLING = 200
+_MANY = 200
 """So many texts take several seconds."""
 
 
@@ -48,10 +48,10 @@ def load_tokenizer(config: Config) -> Tokenizer:
 
 def _encoded(config: Config, texts: list[str]) -> list[Array]:
     tokenizer = load_tokenizer(config)
-    if len(texts) >= _WORTH_TELLING:
+    if len(texts) >= _MANY:
         print(f"Encoding {len(texts):,} phrases (needed once).", file=sys.stderr)
     rows = partial(load_rows, SIGLIP_BASE, cache_folder(), "tokens.table")
-    tower = TextTower(_part(config, "text"), rows, runs_once=len(texts) <= len(_QUERY_PROMPTS))
+    tower = TextTower(_part(config, "text"), rows, runs_briefly=len(texts) < _MANY)
     return [unit(tower(tokenizer.padded(text))) for text in texts]
 
 

@@ -35,10 +35,10 @@ class Tokenizer:
 
 class TextTower:
     def __init__(
-        self, converted: Arrays, rows: Callable[[Sequence[int]], Array], *, runs_once: bool = False
+        self, converted: Arrays, rows: Callable[[Sequence[int]], Array], *, runs_briefly: bool = False
     ) -> None:
         """`rows` reads from the token table."""
-        self._session, self._rows = Session.of_parts(converted, runs_once=runs_once), rows
+        self._session, self._rows = Session.of_parts(converted, runs_briefly=runs_briefly), rows
 
     def __call__(self, tokens: Sequence[int]) -> Array:
         return self._session.run(tokens=self._rows(tokens)[None].astype(np.float32)).flatten()
