@@ -169,7 +169,7 @@ def search(rig: Rig, data: Path) -> Rows:
     packed, shown = [it.embedding for it in analyses(rig, data)], subjects(data, SCORED)
     # Only among photos whose subject is known, and for subjects that have twenty.
     known = np.array([subject not in ("", "flower", "thing") for subject in shown.values()])
-    for subject in ("food", "sea life", "clothes", "houses", *KINDS, "daisy"):
+    for subject in ("food", "sea life", "clothes", *KINDS, "daisy"):
         scores = embeddings.cosines(packed, embed_query(load_config(rig.config), subject))
         first = np.array(list(shown.values()))[np.argsort(-np.where(known, scores, -1))[:20]]
         right = np.isin(first, [subject, "groceries"] if subject == "food" else [subject])

@@ -49,9 +49,8 @@ def touched_by_lessons(model: Model, photos: Sequence[tuple[Evidence, str, bytes
     touched = np.array([evidence.is_partial for evidence, _, _ in photos], bool)
     groups: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, (evidence, kind, _) in enumerate(photos if model.lessons else []):
-        groups[
-            kind, model.weights.labels.judged(evidence.last_reading, evidence.threshold).label
-        ].append(row)
+        verdict = model.weights.labels.judged(evidence.last_reading, evidence.threshold)
+        groups[kind, verdict.label].append(row)
     for (kind, label), rows in groups.items():
         touched[rows] |= _is_borne_on(model, kind, label, [photos[row][2] for row in rows])
     return list(touched.tolist())
@@ -76,11 +75,9 @@ def _is_borne_on(
         return True  # A shortcut tells the kinds within a category apart too poorly.
     # A look that takes no lessons shares its encoder with the one that applies them.
     lesson = model.lessons.get(look.sight if look.takes_lessons else weights.taught_looks[-1].sight)
-    return (
-        lesson.bears_on_each(embeddings.unpacked(packed), [label] * len(packed))
-        if lesson
-        else False
-    )
+    if not lesson:
+        return False
+    return lesson.bears_on_each(embeddings.unpacked(packed), [label] * len(packed))
 
 
 def _look_of(model: Model, kind: str) -> Look | None:

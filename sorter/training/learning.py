@@ -9,6 +9,7 @@ from sorter.model.corrections import MAX_CORRECTIONS, all_paths, corrections_pat
 from sorter.model.errors import ModelError
 from sorter.model.ledger import Entry, Ledger, load_ledger, save_ledger
 from sorter.model.loading import load_weights
+from sorter.model.weights import Weights
 from sorter.model.words.tree import Tree, trained_label
 from sorter.text import counted
 from sorter.training import lessons
@@ -62,32 +63,35 @@ def learn(
     ledger = {key: entry for key, entry in known.items() if key not in new}
     ledger = _latest(ledger | {key: _entry(it, tree) for key, it in new.items()})
 
-    sights = [look.sight.name for look in weights.taught_looks]
-    work = [
-        (
-            lessons.file_for_weights(config, weights),
-            lessons.labels_for_weights(ledger, weights),
-            sights,
-        )
-    ]
-    if config.categories:
-        work.append(
-            (lessons.file_for_categories(config), lessons.labels_for_categories(ledger), [])
-        )
-    for file, labels, also in work:
+    files = _updated_files(config, weights, ledger, paths)
+    in_use = {key for file in files for key in file.photos}
+    ledger = {key: entry for key, entry in ledger.items() if key in in_use or key not in new}
+    if ledger != stored:
+        save_ledger(config.state, ledger)
+    unreadable = {paths[key]: str(it) for file in files for key, it in file.failures.items()}
+    learned = [correction for key, correction in new.items() if key in in_use]
+    return Learned(learned, withdrawn, len(in_use), unreadable)
+
+
+def _updated_files(
+    config: Config, weights: Weights, ledger: Ledger, paths: dict[str, str]
+) -> list[lessons.CorrectionsFile]:
+    def updated(
+        file: lessons.CorrectionsFile, labels: dict[str, str], also: Sequence[str] = ()
+    ) -> lessons.CorrectionsFile:
         with contextlib.suppress(ModelError):  # Damaged: the photos can supply it again.
             file.read()
         file.update(labels, lambda keys: {key: paths[key] for key in keys if key in paths}, also)
         file.save()
+        return file
 
-    in_use = {key for file, _, _ in work for key in file.photos}
-    ledger = {key: entry for key, entry in ledger.items() if key in in_use or key not in new}
-    if ledger != stored:
-        save_ledger(config.state, ledger)
-    unreadable = {paths[key]: str(it) for file, _, _ in work for key, it in file.failures.items()}
-    return Learned(
-        [it for key, it in new.items() if key in in_use], withdrawn, len(in_use), unreadable
-    )
+    labels = lessons.labels_for_weights(ledger, weights)
+    sights = [look.sight.name for look in weights.taught_looks]
+    files = [updated(lessons.file_for_weights(config, weights), labels, sights)]
+    if config.categories:
+        labels = lessons.labels_for_categories(ledger)
+        files.append(updated(lessons.file_for_categories(config), labels))
+    return files
 
 
 def _latest(ledger: Ledger) -> Ledger:

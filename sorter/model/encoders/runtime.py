@@ -19,10 +19,18 @@ class Session:
     """
 
     def __init__(
-        self, graph: NDArray[np.uint8], constants: Arrays | None = None, *, runs_briefly: bool = False
+        self,
+        graph: NDArray[np.uint8],
+        constants: Arrays | None = None,
+        *,
+        runs_briefly: bool = False,
     ) -> None:
         """`constants` are those that the graph was written without."""
-        self._graph, self._constants, self._runs_briefly = graph.tobytes(), constants or {}, runs_briefly
+        self._graph, self._constants, self._runs_briefly = (
+            graph.tobytes(),
+            constants or {},
+            runs_briefly,
+        )
 
     @classmethod
     def of_parts(cls, parts: Arrays, *, runs_briefly: bool = False) -> Self:
@@ -41,7 +49,9 @@ class Session:
         options.intra_op_num_threads = 1
         # An arena would keep for good what the largest look needs once in a hundred photos.
         options.enable_cpu_mem_arena = False
-        if self._runs_briefly:  # Laying the matrices out for speed takes more time and memory than it saves.
+        if (
+            self._runs_briefly
+        ):  # Laying the matrices out for speed takes more time and memory than it saves.
             options.add_session_config_entry("session.disable_prepacking", "1")
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(it) for it in self._constants.values()]
         if values:

@@ -28,4 +28,6 @@ class Background:
 
 def save_background(steps: NDArray[np.int8], flowers: int) -> None:
     """The first rows, `flowers` of them, are of flowers."""
-    storage.save(PATH, "background", {"embedding_kind": KIND, "flowers": flowers}, {"embeddings": steps})
+    storage.save(
+        PATH, "background", {"embedding_kind": KIND, "flowers": flowers}, {"embeddings": steps}
+    )

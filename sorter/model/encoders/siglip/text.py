@@ -35,7 +35,11 @@ class Tokenizer:
 
 class TextTower:
     def __init__(
-        self, converted: Arrays, rows: Callable[[Sequence[int]], Array], *, runs_briefly: bool = False
+        self,
+        converted: Arrays,
+        rows: Callable[[Sequence[int]], Array],
+        *,
+        runs_briefly: bool = False,
     ) -> None:
         """`rows` reads from the token table."""
         self._session, self._rows = Session.of_parts(converted, runs_briefly=runs_briefly), rows
