@@ -4,6 +4,7 @@ from functools import cached_property
 
 from sorter.journal.analyses import Analyses
 from sorter.journal.batches import Batches
+from sorter.journal.browsing import Browsing
 from sorter.journal.database import Database
 from sorter.journal.disks import Disks
 from sorter.journal.facts import Facts
@@ -25,6 +26,10 @@ class Journal(Database):
     @cached_property
     def batches(self) -> Batches:
         return Batches(self)
+
+    @cached_property
+    def browsing(self) -> Browsing:
+        return Browsing(self)
 
     @cached_property
     def facts(self) -> Facts:

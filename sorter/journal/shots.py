@@ -194,27 +194,3 @@ class Shots:
                 *(number, filed_at),
             )
         )
-
-    def most_doubtful(
-        self, label: str, since: float, until: float, after: tuple[float, float], limit: int
-    ) -> list[int]:
-        """Numbers of shots, from past the certainty and number `after`. An empty label is any."""
-        return self._database.read(
-            int,
-            "SELECT id FROM shots WHERE state = 'filed' AND ? IN (label, '')"
-            " AND filed_at BETWEEN ? AND ? AND (certainty, id) > (?, ?)"
-            " ORDER BY certainty, id LIMIT ?",
-            *(label, since, until, *after, limit),
-        )
-
-    def spread(self, bins: int) -> dict[str, list[int]]:
-        """For each label, a histogram of deviations from 0 to 1."""
-        found: dict[str, list[int]] = {}
-        for label, index, number in self._database.read(
-            lambda label, *figures: (os.fsdecode(label), *figures),
-            "SELECT label, min(CAST(deviation * ? AS INTEGER), ?), count(*) FROM shots"
-            " WHERE state = 'filed' GROUP BY 1, 2",
-            *(bins, bins - 1),
-        ):
-            found.setdefault(label, [0] * bins)[index] = number
-        return found
