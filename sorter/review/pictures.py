@@ -13,7 +13,7 @@ from sorter.system.signature import Signature
 from sorter.workers.pool import Workers
 from sorter.workers.process import Failure
 
-SMALL, LARGE = 240, 1000
+SMALL, LARGE = 320, 1000
 
 
 def _render(_: object, job: tuple[int, str, int]) -> bytes:
@@ -44,7 +44,10 @@ class Pictures:
     def __init__(self, workers: int | None) -> None:
         self._workers = Workers(object, workers, at_most=6)
         self._asked = queue.SimpleQueue[tuple[str, int, Future[bytes | Failure]]]()
-        self._recent = functools.lru_cache(500)(self._fetch)
+        self._recent = {
+            SMALL: functools.lru_cache(1500)(self._fetch),
+            LARGE: functools.lru_cache(50)(self._fetch),
+        }
         self._closing = False
         threading.Thread(target=self._relay, daemon=True).start()
 
@@ -54,7 +57,7 @@ class Pictures:
 
     def get(self, path: str, signature: Signature, side: int) -> bytes:
         """Raises OSError or UnreadableError."""
-        return self._recent(path, signature, side)
+        return self._recent[side](path, signature, side)
 
     def _fetch(self, path: str, _signature: Signature, side: int) -> bytes:
         self._asked.put((path, side, answer := Future[bytes | Failure]()))

@@ -1,108 +1,165 @@
 """The page and its JSON API. Photos are asked for by journal number, never by path."""
 
-import contextlib
 import os
-import threading
-from typing import Any
+from typing import Annotated
 
 from flask import Blueprint, Response, abort, g, request
+from pydantic import BaseModel, Field, ValidationError
 
-from sorter.config import Config, ConfigError
-from sorter.filing.corrections import notice_drags, relabel
 from sorter.filing.filer import Filer
-from sorter.filing.undo import undo
-from sorter.imaging import UnreadableError
+from sorter.filing.reviewing import NOT_FILED, Belief, Outcome, Receipt, file_as, take_back
 from sorter.journal.journal import Journal
-from sorter.journal.plans import Purpose, Undoable
-from sorter.journal.records import FiledShot
-from sorter.model.errors import ModelError
-from sorter.review import queries
+from sorter.review.cards import Json, cards, filed_shot
+from sorter.review.jobs import USERS_ERRORS
+from sorter.review.listing import Id, View, suggested_folders
 from sorter.review.pictures import LARGE, SMALL, Pictures
-from sorter.sorting.learning import learn_corrections
+from sorter.review.session import Session
+from sorter.sorting.downloading import megabytes_to_download
+from sorter.sorting.presence import Absences
 from sorter.system.errors import StateError, describe
-from sorter.system.signature import signature_of
+from sorter.system.signature import Signature
 from sorter.text import printable
 
-Json = dict[str, Any]
-_ID = "<int(max=4611686018427387904):number>"
+MOST_CHOSEN = 5000
 
 
-def routes(config: Config, labels: list[str], pictures: Pictures) -> Blueprint:
+class _Wanted(BaseModel):
+    ids: Annotated[list[Id], Field(max_length=MOST_CHOSEN)]
+
+
+class _Filing(BaseModel):
+    photos: Annotated[list[tuple[Id, float, str]], Field(max_length=MOST_CHOSEN)]
+    """The fields of a `Belief` for each."""
+    label: str | None
+
+
+class _Undoing(BaseModel):
+    batch: Id
+    began_at: float
+
+
+class _JobOrder(BaseModel):
+    may_download: bool = False
+    job: int = 0
+    """The one to stop, or the one whose preview is to be carried out."""
+
+
+def routes(session: Session, pictures: Pictures) -> Blueprint:
     page = Blueprint("review", __name__, static_folder="static", static_url_path="")
-    learning = threading.Lock()
 
-    def journal() -> Journal:
-        found: Journal = g.setdefault("journal", Journal(config.state))
-        return found
-
-    def filed(number: int) -> FiledShot:
-        return queries.filed_shot(journal(), number) or abort(404)
+    @page.before_request
+    def open_journal() -> None:
+        g.journal = Journal(session.state)  # It connects only if it is asked something.
 
     @page.teardown_request
-    def close(_: BaseException | None) -> None:
-        journal().close()
+    def close_journal(_: BaseException | None) -> None:
+        if "journal" in g:  # Not if the guard has turned the request away.
+            g.journal.close()
 
     def refuse(error: Exception) -> tuple[Json, int]:
         return {"error": printable(describe(error))}, 409
 
-    for kind in (OSError, StateError, ModelError, ConfigError, UnreadableError):
+    for kind in USERS_ERRORS:
         page.register_error_handler(kind, refuse)
 
+    @page.errorhandler(ValidationError)
+    def explain(error: ValidationError) -> tuple[Json, int]:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "the request"
+        return {"error": f"{place} cannot be used: {problem['msg']}"}, 400
+
+    _add_looking(page, session, pictures)
+    _add_filing(page, session)
+    _add_jobs(page, session)
+    return page
+
+
+def _add_looking(page: Blueprint, session: Session, pictures: Pictures) -> None:
     @page.get("/")
     def index() -> Response:
         return page.send_static_file("index.html")
 
-    @page.get("/api/summary")
-    def summary() -> Json:
-        incoming = [printable(folder) for folder in config.incoming]
-        facts = {"labels": labels, "threshold": config.threshold, "incoming": incoming}
-        return facts | queries.summary(journal())
+    @page.get("/api/pulse")
+    def pulse() -> Json:
+        return session.pulse(g.journal)
 
-    @page.get("/api/photos")
-    def photos() -> Json:
-        def number(name: str, default: float) -> float:
-            return request.args.get(name, default, type=float)
+    @page.get("/api/listing")
+    def listing() -> Json:
+        return session.listing(g.journal, View.model_validate(request.args.to_dict()))
 
-        after = number("certainty", -1), number("id", 0)
-        label = request.args.get("label", "")
-        return queries.page(journal(), label, number("since", 0), number("until", 1e18), after)
+    @page.get("/api/folders")
+    def folders() -> Json:
+        return {"folders": suggested_folders(g.journal, request.args.get("typed", ""))}
 
-    @page.get(f"/picture/{_ID}")
+    @page.post("/api/cards")
+    def some_cards() -> Json:
+        wanted = _Wanted.model_validate(request.get_json())
+        return {"cards": cards(g.journal, session.presence, wanted.ids)}
+
+    @page.post("/api/survey")
+    def survey() -> Json:
+        session.survey(g.journal)
+        return {}
+
+    @page.get("/picture/<int(max=4611686018427387904):number>")
     def picture(number: int) -> Response:
-        path = os.path.realpath(filed(number).photo.path)
-        side = LARGE if "large" in request.args else SMALL
-        data = pictures.get(path, signature_of(path) or abort(404), side)
-        return Response(data, mimetype="image/jpeg")
+        photo = (filed_shot(g.journal, number) or abort(404, NOT_FILED)).photo
+        if absence := Absences(g.journal.disks()).cause(photo.path, photo.origin):
+            abort(404, absence)
+        path, side = os.path.realpath(photo.path), LARGE if "large" in request.args else SMALL
+        return Response(
+            pictures.get(path, Signature.of(os.stat(path)), side), mimetype="image/jpeg"
+        )
 
-    @page.post(f"/api/photos/{_ID}/move")
-    def move(number: int) -> Json:
-        body = request.get_json()
-        if not isinstance(body, dict) or body.get("label") not in labels:
-            abort(400)
-        batch = relabel(Filer(journal()), filed(number).id, body["label"], labels)
-        return {"batch": batch, "photo": queries.card(filed(number))}
 
-    @page.post(f"/api/photos/{_ID}/undo")
-    def take_back(number: int) -> Json:
-        """Undo the photo's latest correction."""
-        history = journal().moves.history(number)
-        corrections = [move for move in history if move.purpose is Purpose.CORRECT] or abort(404)
-        for move in undo(Filer(journal()), [Undoable(number, corrections[-1].id, unsorts=False)]):
-            if move.error:
-                raise StateError(f"{move.failed_at} stays: {describe(move.error)}")
-        return {"photo": queries.card(filed(number))}
+def _add_filing(page: Blueprint, session: Session) -> None:
+    def told(outcome: Outcome) -> Json:
+        touched = [*outcome.refused, *outcome.done][:MOST_CHOSEN]
+        return {
+            "done": outcome.done,
+            "refused": [(shot, printable(cause)) for shot, cause in outcome.refused.items()],
+            "receipt": outcome.receipt and outcome.receipt._asdict(),
+            "cards": cards(g.journal, session.presence, touched),
+        }
 
-    @page.post("/api/refresh")
-    def refresh() -> Json:
-        """Slow on a large archive, so the page asks only once it has drawn its first screen."""
-        dragged = 0
-        with contextlib.suppress(StateError):
-            dragged = notice_drags(Filer(journal()), labels)
-        return {"dragged": dragged}
+    @page.post("/api/file")
+    def file() -> Json:
+        filing, labels = (
+            _Filing.model_validate(request.get_json()),
+            session.settings.current().labels,
+        )
+        if filing.label is not None and filing.label not in labels:
+            raise StateError(f"the config has no label {filing.label}, so nothing was moved")
+        beliefs = [Belief(*fields) for fields in filing.photos]
+        return told(file_as(Filer(g.journal), beliefs, filing.label, labels))
 
-    @page.post("/api/learn")
-    def learn_now() -> Json:
-        with learning:
-            return {"message": str(learn_corrections(config, journal())[0])}
+    @page.post("/api/undo")
+    def undo() -> Json:
+        undoing = _Undoing.model_validate(request.get_json())
+        return told(take_back(Filer(g.journal), Receipt(undoing.batch, undoing.began_at)))
 
-    return page
+
+def _add_jobs(page: Blueprint, session: Session) -> None:
+    @page.post("/api/<any(learn, index):kind>")
+    def start(kind: str) -> Json:
+        """A download begins only once the user has been told its size, and has agreed."""
+        order, config = (
+            _JobOrder.model_validate(request.get_json()),
+            session.settings.current().config,
+        )
+        needs_words = kind == "index" or config.categories
+        if needs_words and not order.may_download and (size := megabytes_to_download(config)):
+            return {"megabytes": size}
+        job = session.learn(config) if kind == "learn" else session.index(config)
+        return {"job": job.report()}
+
+    @page.post("/api/resort")
+    def resort() -> Json:
+        return {"job": session.resort(_JobOrder.model_validate(request.get_json()).job).report()}
+
+    @page.post("/api/stop")
+    def stop() -> Json:
+        order, job = _JobOrder.model_validate(request.get_json()), session.jobs.latest
+        if job and job.number == order.job:
+            job.should_stop = True
+        return {}

@@ -10,14 +10,15 @@ import threading
 import webbrowser
 from collections.abc import Callable
 
-from flask import Flask, Response, abort, redirect, request
+from flask import Flask, Response, abort, jsonify, redirect, request
 from waitress.server import create_server
 from werkzeug import Response as BaseResponse
+from werkzeug.exceptions import HTTPException
 
 from sorter.config import Config
-from sorter.model.loading import load_labels
 from sorter.review.pictures import Pictures
 from sorter.review.routes import routes
+from sorter.review.session import Session
 from sorter.system.sockets import account_of
 
 _HEADERS = {
@@ -27,6 +28,10 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_WRONG_ADDRESS = (
+    "This address is not that of the `sorter review` which is running now. Each start makes a new"
+    " one: open the address that it printed."
+)
 
 
 def _is_own_account() -> bool:
@@ -41,9 +46,8 @@ def make_app(config: Config, pictures: Pictures, token: str, tickets: set[str]) 
     snap or flatpak cannot read our files. A ticket leads to the token once, for this account only.
     """
     app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = 1 << 16
-    labels = list(load_labels(config))
-    app.register_blueprint(routes(config, labels, pictures), url_prefix=f"/{token}")
+    app.config["MAX_CONTENT_LENGTH"] = 1 << 21
+    app.register_blueprint(routes(Session(config), pictures), url_prefix=f"/{token}")
 
     @app.before_request
     def guard() -> BaseResponse | None:
@@ -58,8 +62,15 @@ def make_app(config: Config, pictures: Pictures, token: str, tickets: set[str]) 
             tickets.discard(given)
             return redirect(f"/{token}/")
         if not secrets.compare_digest(given.encode(errors="replace"), token.encode()):
-            abort(403, "Use the address that `sorter review` printed.")
+            abort(403, _WRONG_ADDRESS)
         return None
+
+    @app.errorhandler(HTTPException)
+    def explain(error: HTTPException) -> tuple[Response, int]:
+        """A sentence: as text for a person who has opened the address, and as JSON for a script."""
+        is_for_a_person = request.accept_mimetypes.best == "text/html"
+        as_text = Response(error.description, mimetype="text/plain")
+        return as_text if is_for_a_person else jsonify(error=error.description), error.code or 500
 
     @app.after_request
     def harden(response: Response) -> Response:
@@ -78,7 +89,7 @@ def serve(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with contextlib.closing(Pictures(config.workers)) as pictures:
         app = make_app(config, pictures, token, tickets)
-        server = create_server(app, host="127.0.0.1", port=port, threads=8)
+        server = create_server(app, host="127.0.0.1", port=port, threads=16)
         origin = f"http://127.0.0.1:{server.effective_port}"  # type: ignore[union-attr]
         announce(f"{origin}/{token}/")
         # Without a display, `webbrowser` would take over the terminal with a text browser.

@@ -53,7 +53,9 @@ class Presence:
         self.changes = 0
         """Rises whenever `gone` changes."""
 
-    def look_for(self, journal: Journal, shots: Sequence[int], seconds: float | None = None) -> None:
+    def look_for(
+        self, journal: Journal, shots: Sequence[int], seconds: float | None = None
+    ) -> None:
         """In their order, and for about as long as `seconds` allow."""
         absences, began = Absences(journal.disks()), time.monotonic()
         for start in range(0, len(shots), _AT_ONCE):

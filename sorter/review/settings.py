@@ -1,0 +1,59 @@
+"""The config and its labels, read again when their files change."""
+
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from sorter.config import Config, ConfigError, load_config, user_config_path
+from sorter.model.errors import ModelError
+from sorter.model.loading import load_labels
+from sorter.system.signature import Signature
+
+
+class Settings(NamedTuple):
+    config: Config
+    labels: tuple[str, ...]
+    problem: str = ""
+    """Why the file as it stands now is not in force."""
+
+
+def _signature(path: Path) -> Signature | None:
+    try:
+        return Signature.of(path.stat())
+    except OSError:
+        return None
+
+
+class LiveSettings:
+    """A config that has a fault leaves the last good one in force, as it does in the daemon."""
+
+    def __init__(self, config: Config) -> None:
+        self._settings = Settings(config, load_labels(config))
+        self._watched = [config.file or user_config_path(), config.weights]
+        self._signatures: list[Signature | None] = []
+        self._lock = threading.Lock()
+        self.changes = 0
+
+    def current(self) -> Settings:
+        with self._lock:
+            signatures = [_signature(path) for path in self._watched]
+            if signatures != self._signatures:
+                self._signatures = signatures
+                settings = self._read()
+                self.changes += settings != self._settings
+                self._settings = settings
+            return self._settings
+
+    def _read(self) -> Settings:
+        running = self._settings.config
+        try:
+            config = load_config(running.file)
+            self._watched[1] = config.weights
+            # A save that has only truncated the file must not switch to the default folders.
+            if running.lines and not config.lines:
+                raise config.error("", "it sets nothing")
+            if config.state != running.state:
+                raise config.error("state", "changing it takes a restart")
+            return Settings(config, load_labels(config))
+        except (ConfigError, ModelError) as error:
+            return self._settings._replace(problem=f"The last good config stays in force. {error}")

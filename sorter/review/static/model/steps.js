@@ -1,0 +1,25 @@
+// This tab's history of what can be undone. It outlasts a reload.
+
+import { changed, state } from "./state.js";
+import { recall, remember } from "./stored.js";
+
+const MOST_KEPT = 500;
+
+state.steps = recall("steps", []);
+
+function setSteps(steps) {
+  state.steps = steps;
+  remember("steps", steps);
+  changed();
+}
+
+/** `receipt` names the step to the server, and `deed` to the user. */
+export function keepStep(receipt, deed) {
+  setSteps([...state.steps, { receipt, deed }].slice(-MOST_KEPT));
+}
+
+export function takeLastStep() {
+  const step = state.steps.at(-1);
+  setSteps(state.steps.slice(0, -1));
+  return step;
+}
