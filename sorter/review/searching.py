@@ -60,7 +60,8 @@ def config_line(config: Config, labels: tuple[str, ...], words: str) -> str:
     name = re.sub(r"^(an?|the) ", "", name, flags=re.IGNORECASE)[:_LONGEST_NAME].strip()
     if not name or is_unreadable(words) or folded(name) in map(folded, labels):
         return ""
-    categories = [*config.categories, Category(name=name, phrases=(words,))]
+    phrase = words.lstrip("./~ ")  # The config would take it for a path.
+    categories = [*config.categories, Category(name=name, phrases=(phrase,))]
     entries = [_entry(category) for category in categories]
     flow = yaml.safe_dump(entries, default_flow_style=True, allow_unicode=True, width=1 << 30)
     return f"categories: {flow.strip()}"

@@ -5,10 +5,10 @@ import os
 import pytest
 import yaml
 from bench import Judge
-from review import browsers
 from review.page import Page
 from review.served import Served
 
+from benchmarks import browsers
 from sorter.journal.analysis import Analysis
 from sorter.review.pictures import Pictures
 

@@ -1,10 +1,11 @@
 """What is chosen, and that nothing else ever moves."""
 
 import pillow_heif
-from review import browsers
 from review.served import flowers, names_in, no_flower
 from selenium.webdriver.common.keys import Keys
 from support import encoded, flower, picture, tree
+
+from benchmarks import browsers
 
 
 def moved(bench):

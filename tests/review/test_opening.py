@@ -5,7 +5,8 @@ import subprocess
 from urllib.parse import urlsplit
 
 import pytest
-from support import wait_for
+from review.forwarder import forwarded
+from support import flower, tree, wait_for
 
 
 @pytest.fixture
@@ -48,3 +49,17 @@ def test_the_browsers_address_is_useless_to_another_account(addresses):
     printed, opened = addresses
     assert visit(opened, uid=65534) == (403, None)
     assert visit(opened) == (302, printed.path)
+
+
+def test_a_browser_gets_in_by_its_ticket_and_through_a_forwarded_port(site, addresses, page):
+    printed, opened = addresses
+    page.open(opened.geturl())
+    assert page.driver.current_url == printed.geturl()
+    site.drop({"a.jpg": flower()})
+    site.run("sort")
+    with forwarded(printed.port) as port:
+        page.open(f"http://localhost:{port}{printed.path}")
+        wait_for(lambda: page.card("a.jpg").get_property("naturalWidth"))
+        page.click(page.card("a.jpg", ".move"))
+        page.expect("#message", ["Moved a.jpg to noflowers."])
+    assert list(tree(site.sorted)) == ["noflowers/a.jpg"]

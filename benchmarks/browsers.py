@@ -1,9 +1,10 @@
-"""Starts Chromium or Firefox without a screen, and without their own use of the network."""
+"""Chromium and Firefox for tests and benchmarks: with no screen, and no network of their own."""
 
 import os
 import shutil
 
 from selenium import webdriver
+from selenium.webdriver.remote.webdriver import WebDriver
 
 # Selenium Manager is never run, as each driver's path is given. These hold it in check if it is.
 os.environ.update(SE_OFFLINE="true", SE_AVOID_STATS="true")
@@ -15,7 +16,7 @@ _CHROMIUM_FLAGS = (
     "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     "blink-settings=primaryPointerType=4,availablePointerTypes=4",  # A mouse.
 )
-_FIREFOX_PREFERENCES = {
+_FIREFOX_PREFERENCES: dict[str, int] = {
     "network.dns.disabled": True,
     "network.proxy.type": 0,
     "network.captive-portal-service.enabled": False,
@@ -27,18 +28,28 @@ _FIREFOX_PREFERENCES = {
 }
 
 
-def is_installed(name):
+def is_installed(name: str) -> bool:
     return all(map(shutil.which, PROGRAMS[name]))
 
 
-def start(name):
-    browser, driver = map(shutil.which, PROGRAMS[name])
-    options = webdriver.ChromeOptions() if name == "chromium" else webdriver.FirefoxOptions()
+def start(name: str) -> WebDriver:
+    browser, driver = (shutil.which(program) or program for program in PROGRAMS[name])
+    return _chromium(browser, driver) if name == "chromium" else _firefox(browser, driver)
+
+
+def _chromium(browser: str, driver: str) -> WebDriver:
+    options = webdriver.ChromeOptions()
     options.binary_location = browser
-    if name == "chromium":
-        for flag in (*_CHROMIUM_FLAGS, *["no-sandbox"] * (os.geteuid() == 0)):
-            options.add_argument(f"--{flag}")
-        return webdriver.Chrome(options, webdriver.ChromeService(driver))
+    for flag in _CHROMIUM_FLAGS:
+        options.add_argument(f"--{flag}")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")  # It refuses to start as root otherwise.
+    return webdriver.Chrome(options, webdriver.ChromeService(driver))
+
+
+def _firefox(browser: str, driver: str) -> WebDriver:
+    options = webdriver.FirefoxOptions()
+    options.binary_location = browser
     options.add_argument("-headless")
     options.enable_bidi = True
     for preference, value in _FIREFOX_PREFERENCES.items():
@@ -46,7 +57,7 @@ def start(name):
     return webdriver.Firefox(options, webdriver.FirefoxService(driver))
 
 
-def resize(driver, width, height):
+def resize(driver: WebDriver, width: int, height: int) -> None:
     """The page itself, since neither browser makes a window as narrow as a phone."""
     size = {"width": width, "height": height}
     if driver.name == "firefox":
