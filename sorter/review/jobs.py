@@ -57,7 +57,8 @@ class Job:
 
     def report(self) -> Json:
         facts = {"number": self.number, "kind": self.kind, "state": self.state}
-        return facts | self._stage | self._progress | {"result": self.result}
+        stage = self._stage | {"stage": "Stopping"} if self.should_stop else self._stage
+        return facts | stage | self._progress | {"result": self.result}
 
 
 class Jobs:

@@ -34,18 +34,12 @@ class Session:
 
     def pulse(self, journal: Journal) -> Json:
         """Cheap, so that a page can ask often. Its `revision` changes when a listing might."""
-        revision = (
-            journal.browsing.last_move(),
-            self._disks_away(journal, self.settings.current()),
-            self.settings.changes,
-            self.presence.changes,
-            self._drags,
-        )
         job = self.jobs.latest
-        return {"revision": str(hash(revision)), "job": job and job.report()}
+        return {"revision": self._revision(journal), "job": job and job.report()}
 
     def listing(self, journal: Journal, view: View) -> Json:
-        settings, last_move = self.settings.current(), journal.browsing.last_move()
+        revision = self._revision(journal)  # First, so that whatever changes meanwhile outdates it.
+        settings = self.settings.current()
         ranking, extras = self._ranking(journal, settings, view)
         photos = candidates(journal, view, ranking)
         self.presence.look_for(journal, [it.id for it in photos], _FIRST_LOOK_SECONDS)
@@ -53,10 +47,7 @@ class Session:
         answer = listing(present, view) | extras | self._overview(journal, settings)
         answer["gone"] = len(photos) - len(present)
         answer["cards"] = cards(journal, self.presence, answer["ids"][:_FIRST_SCREEN])
-        # A move that was made meanwhile may be missing, so the page has to ask again.
-        is_current = last_move == journal.browsing.last_move()
-        answer["revision"] = self.pulse(journal)["revision"] if is_current else ""
-        return answer
+        return answer | {"revision": revision}
 
     def survey(self, journal: Journal) -> None:
         """Catch up with what was dragged, deleted or put back. Slow on a large archive."""
@@ -89,6 +80,17 @@ class Session:
     def index(self, config: Config) -> Job:
         return self.jobs.start("index", lambda job: work.index(config, job))
 
+    def _revision(self, journal: Journal) -> str:
+        settings, job = self.settings.current(), self.jobs.latest
+        facts = (
+            journal.browsing.last_move(),
+            self._disks_away(journal, settings),
+            (settings.changes, settings.problem),
+            (self.presence.changes, self._drags),
+            job and (job.number, job.state),
+        )
+        return str(hash(facts))
+
     def _ranking(
         self, journal: Journal, settings: Settings, view: View
     ) -> tuple[list[int] | None, Json]:
@@ -112,7 +114,7 @@ class Session:
             "threshold": config.threshold,
             "incoming": [printable(folder) for folder in config.incoming],
             "config_file": printable(config.file or ""),
-            "config_changes": self.settings.changes,
+            "config_changes": settings.changes,
             "is_disk_away": bool(away),
             "problems": [printable(problem) for problem in problems if problem],
             "failures": work.trouble(failures),

@@ -13,6 +13,8 @@ from sorter.system.signature import Signature
 class Settings(NamedTuple):
     config: Config
     labels: tuple[str, ...]
+    changes: int = 0
+    """How often these have changed since the start."""
     problem: str = ""
     """Why the file as it stands now is not in force."""
 
@@ -32,16 +34,13 @@ class LiveSettings:
         self._watched = [config.file or user_config_path(), config.weights]
         self._signatures: list[Signature | None] = []
         self._lock = threading.Lock()
-        self.changes = 0
 
     def current(self) -> Settings:
         with self._lock:
             signatures = [_signature(path) for path in self._watched]
             if signatures != self._signatures:
                 self._signatures = signatures
-                settings = self._read()
-                self.changes += settings != self._settings
-                self._settings = settings
+                self._settings = self._read()
             return self._settings
 
     def _read(self) -> Settings:
@@ -54,6 +53,8 @@ class LiveSettings:
                 raise config.error("", "it sets nothing")
             if config.state != running.state:
                 raise config.error("state", "changing it takes a restart")
-            return Settings(config, load_labels(config))
+            labels = load_labels(config)
         except (ConfigError, ModelError) as error:
             return self._settings._replace(problem=f"The last good config stays in force. {error}")
+        has_changed = (config, labels) != (running, self._settings.labels)
+        return Settings(config, labels, self._settings.changes + has_changed)

@@ -22,7 +22,7 @@ from sorter.system.errors import StateError
 from sorter.text import printable
 
 _MOST_NAMED = 200
-_EXAMPLES = 12
+_EXAMPLES = 8
 
 
 class Forecast(NamedTuple):

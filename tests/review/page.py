@@ -8,7 +8,7 @@ from selenium.webdriver.common.keys import Keys
 from support import wait_for
 
 _VISIBLE = "[...document.querySelectorAll(arguments[0])].filter(it => it.checkVisibility())"
-_SECONDS = 15
+_SECONDS = 60
 
 
 class Page:

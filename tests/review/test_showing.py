@@ -5,7 +5,7 @@ import subprocess
 from datetime import date
 
 import pytest
-from review.served import flowers, no_flower
+from review.served import ask, flowers, no_flower
 from selenium.webdriver.common.keys import Keys
 from support import flower, taken, under
 
@@ -27,6 +27,16 @@ def test_counts_fall_as_photos_are_removed_and_rise_as_they_return(bench, server
     bench.drag("album/f012.jpg", "flowers/f012.jpg")
     page.reload()
     assert page.texts("#total") == ["6 photos filed"]
+
+
+def test_what_a_first_look_had_no_time_for_is_found_gone_afterwards(bench, server, monkeypatch):
+    monkeypatch.setattr("sorter.review.session._FIRST_LOOK_SECONDS", 0)
+    bench.sort({f"{number:03}.jpg": b"photo %d" % number for number in range(300)})
+    (bench.sorted / "flowers/299.jpg").unlink()
+    first = ask(server.address, "api/listing")[1]
+    ask(server.address, "api/survey", {})
+    assert ask(server.address, "api/pulse")[1]["revision"] != first["revision"]
+    assert (first["matches"], ask(server.address, "api/listing")[1]["matches"]) == (300, 299)
 
 
 def test_filters_by_date_and_folder_count_their_matches(bench, server, page):

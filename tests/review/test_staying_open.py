@@ -4,6 +4,8 @@ from review.served import flowers, names_in, no_flower
 from selenium.webdriver.common.keys import Keys
 from support import wait_for
 
+from benchmarks import browsers
+
 TOP_CARD = """
     const cards = [...document.querySelectorAll(".card")];
     const top = cards.find(it => it.getBoundingClientRect().bottom > 0);
@@ -27,6 +29,16 @@ def test_a_reload_keeps_the_filters_the_place_and_the_undo_history(bench, server
     page.press("u", "u")
     page.expect("#message", ["Undone: Moved f000.jpg to noflowers."])
     assert names_in(bench.sorted / "noflowers") == ["other.jpg"]
+
+
+def test_a_narrower_window_keeps_the_place(bench, server, page):
+    bench.sort(flowers(70))
+    page.open(server.address)
+    page.scroll_to(2500)
+    name = wait_for(lambda: page.run(TOP_CARD))
+    browsers.resize(page.driver, 360, 740)
+    wait_for(lambda: name in page.names() and page.count(".card") <= 18)
+    assert int(name[1:4]) - int(page.run(TOP_CARD)[1:4]) in (0, 1)
 
 
 def test_back_closes_the_larger_view_and_a_reload_keeps_it(bench, server, page):

@@ -19,9 +19,7 @@ def corrected(site, serve, page):
     return page
 
 
-def test_learn_previews_a_resort_that_shows_progress_and_can_be_undone(
-    site, corrected, monkeypatch
-):
+def test_a_resort_is_previewed_shows_progress_and_can_be_undone(site, corrected, monkeypatch):
     page, before = corrected, tree(site.sorted)
     page.press("l")
     page.expect("#job h2", ["2 filed photos would now change"])
@@ -55,6 +53,24 @@ def test_a_preview_is_not_carried_out_under_another_config(site, corrected):
     page.press_button("Re-sort")
     page.expect_words("#job .story", "changed since the preview, so nothing was moved")
     assert tree(site.sorted) == before
+
+
+def test_a_preview_can_be_stopped_and_one_that_was_hidden_waits(corrected, monkeypatch):
+    page, gates = corrected, [Gate(), Gate()]
+    waiting, moves = iter(gates), Resort.moves
+    monkeypatch.setattr(Resort, "moves", lambda *given: next(waiting).wait() or moves(*given))
+    page.press("l")
+    page.press_button("Stop")
+    page.expect("#job h2", ["Stopping…"])
+    gates[0].open()
+    page.expect("#job h2", ["Stopped"])
+    page.press_button("Close")
+    page.press("l")
+    page.find("button", "Stop")
+    page.press_button("Hide")
+    gates[1].open()
+    page.press_button("See the result")
+    page.expect("#job h2", ["2 filed photos would now change"])
 
 
 def test_learn_names_a_corrected_photo_that_is_damaged(site, corrected):

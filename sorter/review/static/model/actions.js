@@ -7,7 +7,7 @@ import { checkPulse } from "./loading.js";
 import { keepPhotos, needPhotos } from "./photos.js";
 import { changed, complain, say, state } from "./state.js";
 import { keepStep, takeLastStep } from "./steps.js";
-import { counted, number } from "../words.js";
+import { counted } from "../words.js";
 
 const MOST_NAMED = 2;
 let queue = Promise.resolve();
@@ -28,8 +28,8 @@ export function fileAs(wanted, label) {
   const { view } = state;
   const ticked = ids.filter((id) => state.ticked.delete(id));
   for (const id of ids) state.busy.add(id);
-  if (ids.length === 1 && !ticked.length) goOnFrom(ids[0]);
   if (ticked.length) state.pointed = null;
+  if (ids.length === 1) goOnFrom(ids[0]);
   changed();
 
   inTurn(async () => {
@@ -42,7 +42,8 @@ export function fileAs(wanted, label) {
       keepPhotos(outcome.cards);
       for (const id of done) state.settled.add(id);
       const deed = describeDeed(photos.filter((photo) => done.has(photo.id)), label);
-      if (outcome.receipt) keepStep(outcome.receipt, deed);
+      const kind = label ? "move" : "confirming";
+      if (outcome.receipt) keepStep({ receipt: outcome.receipt, deed, kind });
       report(deed, outcome.refused);
     } catch (error) {
       if (state.view === view) tick(ticked); // So that they need not be picked again.
@@ -70,7 +71,7 @@ export function undo() {
     }
     say("Undoing…");
     const outcome = await post("undo", step.receipt).catch((error) => {
-      keepStep(step.receipt, step.deed);
+      keepStep(step);
       throw error;
     });
     keepPhotos(outcome.cards);
@@ -105,6 +106,7 @@ function report(deed, refused) {
     const name = state.photos.get(id)?.name ?? "A photo";
     return `${name} was left alone: ${cause}.`;
   });
-  if (refused.length > MOST_NAMED) causes.push(`So were ${number(refused.length - MOST_NAMED)} more.`);
+  const unnamed = refused.length - MOST_NAMED;
+  if (unnamed > 0) causes.push(`${counted(unnamed, "other photo")} too.`);
   say([deed, ...causes].join(" ").trim(), { isTrouble: refused.length > 0 });
 }

@@ -4,7 +4,9 @@ import { pointAt } from "./choice.js";
 import { openView } from "./loading.js";
 import { changed, state } from "./state.js";
 
-const VIEW_KEYS = ["show", "label", "folder", "dates", "since", "until", "words", "like", "preview"];
+const VIEW_KEYS = [
+  "show", "label", "folder", "dates", "since", "until", "words", "like", "preview",
+];
 const FROM_THE_GRID = "enlarged from the grid";
 let isGoingBack = false;
 

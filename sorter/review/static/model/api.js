@@ -1,7 +1,7 @@
 // Requests to `sorter review`. Each gives its answer, or throws an Error with the cause.
 
-const NO_ANSWER = "sorter review does not answer. If it has stopped, start it again and open " +
-  "the new address.";
+const NO_ANSWER = "There is no answer from `sorter review`. If it has stopped, start it again " +
+  "and open the new address.";
 
 async function request(path, options) {
   let response;

@@ -21,23 +21,30 @@ export function showJobDialog(dialog) {
 }
 
 export async function startJob(kind, order = {}) {
+  if (state.job?.state === "running") {
+    showJobDialog({ showsJob: true });
+    return;
+  }
   try {
-    if (state.job?.state !== "running") {
-      const { job, megabytes } = await post(kind, order);
-      if (megabytes) {
-        showJobDialog({ kind, megabytes });
-        return;
-      }
-      remember(FOLLOWED, job.number);
-      state.job = null;
-      state.jobDialog = { showsJob: true };
-      noteJob(job);
-    } else {
-      showJobDialog({ showsJob: true });
+    const { job, megabytes } = await post(kind, order);
+    if (megabytes) {
+      showJobDialog({ kind, megabytes });
+      return;
     }
+    remember(FOLLOWED, job.number);
+    Object.assign(state, { job: null, message: null, hasUnseenResult: false });
+    showJobDialog({ showsJob: true });
+    noteJob(job);
   } catch (error) {
     showJobDialog({ error: error.message });
   }
+}
+
+/** The Learn button is also the way back to a job whose dialog was hidden. */
+export function learnOrShowJob() {
+  if (state.hasUnseenResult) showJobDialog({ showsJob: true });
+  else startJob("learn");
+  state.hasUnseenResult = false;
 }
 
 export const stopJob = () => post("stop", { job: state.job.number });
@@ -57,7 +64,7 @@ function conclude({ kind, state: ending, result }) {
   const isWatched = state.jobDialog !== null;
   if (kind === "resort") {
     const deed = `Re-sorted ${counted(changeCount(result), "photo")}.`;
-    if (result.receipt) keepStep(result.receipt, deed);
+    if (result.receipt) keepStep({ receipt: result.receipt, deed, kind: "re-sort" });
     if (ending !== "failed") say(deed);
     if (state.view.preview) goTo({});
     else if (isWatched) openView(state.view);
@@ -67,8 +74,7 @@ function conclude({ kind, state: ending, result }) {
     if (state.view.words || state.view.like) openView(state.view);
   }
   // A dialog that opened by itself would catch keys that were meant for photos.
-  if (!isWatched && ending === "failed") say(`That did not work: ${result.error}`, { isTrouble: true });
-  if (!isWatched && kind === "learn" && ending === "done") {
-    say(`${result.learned} ${counted(changeCount(result), "photo")} would change: press Learn.`);
-  }
+  const hasMoreToTell = kind === "learn" || ending === "failed" || result.skipped?.count > 0;
+  state.hasUnseenResult = !isWatched && hasMoreToTell;
+  if (state.hasUnseenResult) say("The work has ended. “See the result” is at the top of the page.");
 }

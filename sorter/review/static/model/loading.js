@@ -5,6 +5,7 @@ import { chooseNothing } from "./choice.js";
 import { noteJob } from "./jobs.js";
 import { keepPhotos, outdatePhotos } from "./photos.js";
 import { changed, say, state } from "./state.js";
+import { isRanked } from "./views.js";
 
 const PULSE_MS = 2000;
 const PULSE_DURING_A_JOB_MS = 300;
@@ -27,9 +28,8 @@ async function load() {
   const request = ++latestRequest;
   const askedAt = performance.now();
   const { view } = state;
-  const isRanked = view.words || view.like || view.preview;
   try {
-    const listing = await get("listing", isRanked ? { ...view, show: "all" } : view);
+    const listing = await get("listing", isRanked(view) ? { ...view, show: "all" } : view);
     if (request !== latestRequest) return;
     if (state.listing && state.listing.config_changes !== listing.config_changes) {
       say("The config has changed. Learn shows what that would re-sort.");
@@ -62,8 +62,9 @@ export async function checkPulse() {
     const { revision, job } = await get("pulse");
     state.connectionError = "";
     noteJob(job);
-    const isOutdated = revision !== state.listing?.revision && job?.state !== "running";
-    if (isOutdated && !state.isLoading) await load();
+    const isOutdated = revision !== state.listing?.revision || state.loadError;
+    const isResorting = job?.kind === "resort" && job.state === "running";
+    if (isOutdated && !state.isLoading && !isResorting) await load();
   } catch (error) {
     state.connectionError = error.message;
   }

@@ -10,6 +10,9 @@ let outdatedAt = 0;
 /** An answer can be overtaken by a later one, and must then not replace it. */
 export function keepPhotos(photos, whenAsked = performance.now()) {
   for (const photo of photos) {
+    // A new journal gives the same ids to other photos, so nothing that is shown holds any more.
+    const filedAt = state.photos.get(photo.id)?.filed_at;
+    if (filedAt && photo.filed_at && filedAt !== photo.filed_at) location.reload();
     if (whenAsked >= (askedAt.get(photo.id) ?? 0)) {
       state.photos.set(photo.id, photo);
       askedAt.set(photo.id, whenAsked);

@@ -28,6 +28,7 @@ export const state = {
   message: null,
   job: null, // The server's latest long piece of work.
   jobDialog: null,
+  hasUnseenResult: false,
   connectionError: "",
 };
 

@@ -13,9 +13,9 @@ function setSteps(steps) {
   changed();
 }
 
-/** `receipt` names the step to the server, and `deed` to the user. */
-export function keepStep(receipt, deed) {
-  setSteps([...state.steps, { receipt, deed }].slice(-MOST_KEPT));
+/** A step has a `receipt` for the server, and for the user a `deed` and a `kind`. */
+export function keepStep(step) {
+  setSteps([...state.steps, step].slice(-MOST_KEPT));
 }
 
 export function takeLastStep() {

@@ -73,12 +73,13 @@ function drawPhoto(card, photo) {
 }
 
 function badges(photo, becomes) {
+  const { companions } = photo;
   const badge = (text, className = "", title = "") => element("span", { className, title }, text);
   return [
     becomes && badge(`→ ${becomes === photo.label ? "another folder" : becomes}`, "becomes"),
     photo.is_checked && badge(checkedAs(photo), "checked"),
     photo.is_video && badge("Video"),
-    photo.companions > 0 && badge(`+${photo.companions}`, "", counted(photo.companions, "companion")),
+    companions > 0 && badge(`+${companions}`, "", counted(companions, "companion")),
   ];
 }
 
@@ -91,13 +92,18 @@ function details(photo) {
     element("div", { className: "line" },
       labelTag(photo.label),
       element("span", deviation, photo.deviation.toFixed(3))),
-    element("div", { className: "name", title: photo.path }, photo.name),
+    element("div", { className: "name", title: photo.path }, ...breakable(photo.name)),
   ];
+}
+
+/** Lets a name wrap at its dots and underscores, and not in the middle of ".jpg". */
+function breakable(name) {
+  return name.split(/(?=[._])/).flatMap((part) => [part, element("wbr")]);
 }
 
 function lastRow(photo) {
   if (photo.absence) return element("p", { className: "outcome" }, sentence(photo.absence));
-  if (state.settled.has(photo.id)) return element("p", { className: "outcome" }, `Now ${photo.label}`);
+  if (state.settled.has(photo.id)) return element("p", { className: "outcome" }, "Done");
   const right = button("✓", () => confirmPhotos([photo.id]), "confirm");
   Object.assign(right, { title: "This is right", ariaLabel: "This is right" });
   return element("div", { className: "actions" },

@@ -20,7 +20,10 @@ export function drawDock() {
   setText($("#message"), message.text);
   $("#message").classList.toggle("trouble", message.isTrouble);
   $("#undo").hidden = !lastStep;
-  $("#undo").title = `Undo: ${lastStep?.deed}`;
+  if (lastStep) {
+    setText($("#undo"), `Undo ${lastStep.kind}`);
+    $("#undo").title = lastStep.deed;
+  }
 
   const isViewing = state.viewing !== null;
   const ids = isViewing ? [state.viewing] : chosen();

@@ -44,7 +44,8 @@ export function labelTag(label) {
 export function troubleList(title, { count, files }, { open = false } = {}) {
   const items = files.map(({ path, cause }) =>
     element("li", {}, element("code", {}, path), element("span", {}, cause)));
-  if (count > files.length) items.push(element("li", {}, `and ${number(count - files.length)} more`));
+  const unnamed = count - files.length;
+  if (unnamed) items.push(element("li", {}, `and ${number(unnamed)} more`));
   return element("details", { className: "trouble", open },
     element("summary", {}, title),
     element("ul", {}, ...items));

@@ -2,9 +2,9 @@
 
 import { filterBy, goTo } from "../model/address.js";
 import { state } from "../model/state.js";
+import { isNarrowed, isRanked } from "../model/views.js";
 import { counted, number, sentence } from "../words.js";
 import { $, button, element, redraw, setText } from "./dom.js";
-import { isNarrowed, isRanked } from "./filters.js";
 
 export function drawEmpty() {
   const { ids, listing, isLoading, loadError, view } = state;
@@ -50,7 +50,7 @@ function explanation() {
   if (listing.shows.all) return notice("All checked", text("Learn makes use of what you said."));
   if (listing.gone) {
     const gone = counted(listing.gone, "filed photo");
-    return notice("No photos are left here", text(`${gone} had been deleted or moved elsewhere.`));
+    return notice("No photos are left here", text(`You deleted or moved away ${gone}.`));
   }
   return notice("No photos to review yet",
     text("Drop some into ", element("code", {}, listing.incoming.join(" or ")), "."),

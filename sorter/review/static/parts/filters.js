@@ -4,6 +4,7 @@ import { filterBy } from "../model/address.js";
 import { get } from "../model/api.js";
 import { keyOf, labels } from "../model/labels.js";
 import { state } from "../model/state.js";
+import { isNarrowed, isRanked } from "../model/views.js";
 import { number, sum } from "../words.js";
 import { $, button, element, labelTag, redraw } from "./dom.js";
 
@@ -11,10 +12,6 @@ const SHOWS = { doubtful: "To check", checked: "Checked", all: "All" };
 const NARROWING = ["dates", "since", "until", "folder"];
 const form = $("#narrowing");
 let filledFrom = null;
-
-export const isNarrowed = ({ since, until, folder }) => Boolean(since || until || folder);
-
-export const isRanked = ({ words, like, preview }) => Boolean(words || like || preview);
 
 function chip(content, count, isOn, changes) {
   const made = button(content, () => filterBy(changes), "chip");
@@ -46,7 +43,8 @@ function labelChips() {
   const chips = [...names].map((label) => {
     const made = chip(labelTag(label), counts.get(label) ?? 0, label === current, { label });
     if (keyOf(label)) {
-      made.append(element("kbd", { title: "This key moves the chosen photos here" }, keyOf(label)));
+      const title = "This key moves the chosen photos here";
+      made.prepend(element("kbd", { title, ariaHidden: "true" }, keyOf(label)));
     }
     return made;
   });

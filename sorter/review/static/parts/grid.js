@@ -16,7 +16,8 @@ const grid = $("#grid");
 const cards = new Map(); // By id.
 let placedView = null; // The view whose place has been restored.
 let revealed = null; // The pointed photo that has been scrolled to.
-let place = null;
+let place = null; // The photos from the top of the screen on, and how far their row is scrolled.
+let layout = "";
 
 /** The style sheet decides the columns and the height of a row. */
 export function measure() {
@@ -41,7 +42,11 @@ export function drawGrid() {
   const { columns, pitch } = measure();
   grid.style.height = `${Math.ceil(state.ids.length / columns) * pitch}px`;
   grid.ariaBusy = String(state.isLoading);
-  if (!state.isLoading && placedView !== state.view) restorePlace();
+  // A turned phone, or a notice that appears above the grid, must not shift what is shown.
+  const layoutBefore = layout;
+  layout = `${columns} ${pitch} ${grid.offsetTop}`;
+  if (placedView === state.view && layout !== layoutBefore) scrollToPlace(place);
+  if (placedView !== state.view && !state.isLoading) restorePlace();
   const isNewlyPointed = state.pointed !== null && state.pointed !== revealed;
   if (isNewlyPointed) reveal(state.pointed);
   revealed = state.pointed;
@@ -104,13 +109,16 @@ function storePlace() {
 function restorePlace() {
   storePlace();
   placedView = state.view;
-  const { ids, within } = recall(`place ${nameOf(state.view)}`, { ids: [] });
+  if (measure().scrolled > 0) scrollTo(0, 0);
+  scrollToPlace(recall(`place ${nameOf(state.view)}`, { ids: [] }));
+  notePlace();
+}
+
+function scrollToPlace({ ids, within }) {
   const listed = new Set(state.ids);
   const index = state.ids.indexOf(ids.find((id) => listed.has(id)));
   const { columns, pitch, scrolled } = measure();
   if (index >= 0) scrollBy(0, Math.floor(index / columns) * pitch + within - scrolled);
-  else if (scrolled > 0) scrollTo(0, 0);
-  notePlace();
 }
 
 addEventListener("scroll", () => {

@@ -2,7 +2,7 @@
 
 import { goTo } from "../model/address.js";
 import { smallPicture } from "../model/api.js";
-import { changeCount, showJobDialog, startJob, stopJob } from "../model/jobs.js";
+import { changeCount, learnOrShowJob, showJobDialog, startJob, stopJob } from "../model/jobs.js";
 import { state } from "../model/state.js";
 import { counted, number, sentence } from "../words.js";
 import { $, button, element, labelTag, redraw, setText, troubleList } from "./dom.js";
@@ -16,7 +16,8 @@ const close = () => showJobDialog(null);
 export function drawJob() {
   const { job, jobDialog } = state;
   const isRunning = job?.state === "running";
-  setText($("#learn"), isRunning ? `Working… ${percent(job)}` : "Learn");
+  const atRest = state.hasUnseenResult ? "See the result" : "Learn";
+  setText($("#learn"), isRunning ? `Working… ${percent(job)}` : atRest);
   if (!jobDialog) {
     dialog.close();
     return;
@@ -57,8 +58,8 @@ function content() {
   }
   const { result } = job;
   if (job.kind === "resort") {
-    const done = `e-sorted ${counted(changeCount(result), "photo")}`;
-    const heading = job.state === "stopped" ? `Stopped, having r${done}` : `R${done}`;
+    const verb = job.state === "stopped" ? "Stopped after" : "Re-sorted";
+    const heading = `${verb} ${counted(changeCount(result), "photo")}`;
     return ending(heading, changeList(result), skipped(result));
   }
   if (job.state === "stopped") return ending("Stopped", text(result.learned), skipped(result));
@@ -74,7 +75,7 @@ function consent({ kind, megabytes }) {
   return {
     story: [
       title("This needs a download"),
-      text(`The model for words is ${number(megabytes)} MB, from huggingface.co. It is needed once.`),
+      text(`The model for words is ${number(megabytes)} MB, fetched once from huggingface.co.`),
     ],
     buttons: [button("Not now", close), button("Download", start, "primary")],
   };
@@ -88,6 +89,7 @@ function forecast(job) {
     element("figure", {},
       element("img", { src: smallPicture(id), alt: "" }),
       element("figcaption", {}, "→ ", labelTag(label))));
+  const resort = () => startJob("resort", { job: job.number });
   function lookThrough() {
     close();
     goTo({ preview: String(true) });
@@ -103,7 +105,7 @@ function forecast(job) {
     buttons: [
       button("Not now", close),
       button("Look through them", lookThrough),
-      button(`Re-sort ${counted(count, "photo")}`, () => startJob("resort", { job: job.number }), "primary"),
+      button(`Re-sort ${counted(count, "photo")}`, resort, "primary"),
     ],
   };
 }
@@ -112,17 +114,16 @@ function changeList({ changes = [] }) {
   return element("ul", { className: "changes" }, ...changes.map(({ from, to, count }) =>
     element("li", {},
       element("b", {}, number(count)),
-      labelTag(from),
-      " → ",
-      from === to ? "another folder" : labelTag(to))));
+      element("span", {}, labelTag(from), " → ", from === to ? "another folder" : labelTag(to)))));
 }
 
 function skipped({ skipped: trouble }) {
   if (!trouble?.count) return null;
-  return troubleList(`${counted(trouble.count, "file")} had to be skipped`, trouble, { open: true });
+  const heading = `${counted(trouble.count, "file")} had to be skipped`;
+  return troubleList(heading, trouble, { open: true });
 }
 
-$("#learn").onclick = () => startJob("learn");
+$("#learn").onclick = learnOrShowJob;
 dialog.onclose = () => {
   if (!dialog.open) close();
 };

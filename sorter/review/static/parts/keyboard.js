@@ -2,8 +2,10 @@
 
 import { confirmPhotos, fileAs, undo } from "../model/actions.js";
 import { enlarge, leaveViewer } from "../model/address.js";
-import { chooseNothing, chosen, neighbour, pointAt, tick, tickUpTo, toggle } from "../model/choice.js";
-import { startJob } from "../model/jobs.js";
+import {
+  chooseNothing, chosen, neighbour, pointAt, tick, tickUpTo, toggle,
+} from "../model/choice.js";
+import { learnOrShowJob } from "../model/jobs.js";
 import { labelWithKey } from "../model/labels.js";
 import { say, state } from "../model/state.js";
 import { showMoreLikeChosen } from "./dock.js";
@@ -25,7 +27,7 @@ const ANYWHERE = new Map(Object.entries({
   m: () => withChosen(offerMove),
   s: () => withChosen(showMoreLikeChosen),
   u: undo,
-  l: () => startJob("learn"),
+  l: learnOrShowJob,
   "?": () => $("#keys").showModal(),
   escape: () => (isViewing() ? leaveViewer() : chooseNothing()),
 }));
@@ -36,8 +38,8 @@ const IN_THE_GRID = new Map(Object.entries({
 }));
 
 function onArrow(event) {
-  const rowLength = isViewing() ? 1 : measure().columns;
-  const places = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -rowLength, ArrowDown: rowLength }[event.key];
+  const row = isViewing() ? 1 : measure().columns;
+  const places = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -row, ArrowDown: row }[event.key];
   if (isViewing()) {
     stepViewer(places);
     return;
@@ -56,7 +58,8 @@ function actionFor(event) {
   const label = labelWithKey(key);
   if (label) return () => withChosen((ids) => fileAs(ids, label));
   if (ANYWHERE.has(key) || isViewing()) return ANYWHERE.get(key);
-  const focused = event.target.matches(".card") && Number(event.target.dataset.id);
+  // Enter and Space belong to a button that has the focus.
+  const focused = event.target === document.body ? state.pointed : Number(event.target.dataset.id);
   if (focused && key === "enter") return () => enlarge(focused);
   if (focused && key === " ") return () => toggle(focused);
   return IN_THE_GRID.get(key);

@@ -2,9 +2,9 @@
 
 import { colourOf, labels } from "../model/labels.js";
 import { state } from "../model/state.js";
+import { isNarrowed, isRanked } from "../model/views.js";
 import { counted, sentence, sum } from "../words.js";
 import { $, element, redraw, setText, troubleList } from "./dom.js";
-import { isNarrowed, isRanked } from "./filters.js";
 
 export function drawOverview() {
   const { listing, view } = state;

@@ -30,7 +30,7 @@ export function offerMove(photos) {
     drawOptions();
     picker.showModal();
     // On a touch screen, the keyboard would cover the labels.
-    if (matchMedia("(pointer: coarse)").matches) $("#picker .buttons button").focus({ preventScroll: true });
+    if (matchMedia("(pointer: coarse)").matches) $("#picker .buttons button").focus();
   }
 }
 

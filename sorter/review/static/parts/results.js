@@ -5,9 +5,9 @@ import { smallPicture } from "../model/api.js";
 import { startJob } from "../model/jobs.js";
 import { wantPhotos } from "../model/photos.js";
 import { say, state } from "../model/state.js";
+import { isRanked } from "../model/views.js";
 import { counted, number } from "../words.js";
 import { $, button, element, redraw } from "./dom.js";
-import { isRanked } from "./filters.js";
 
 const panel = $("#results");
 const input = $("#search input");
@@ -23,7 +23,8 @@ export function drawResults() {
   const listing = state.isLoading || state.loadError ? null : state.listing;
   const example = state.photos.get(Number(view.like));
   const facts = [view, listing?.search, listing?.preview?.job, listing?.shows, example?.name];
-  redraw(panel, facts, () => (view.preview ? previewParts(listing) : searchParts(listing, example)));
+  if (view.preview) redraw(panel, facts, () => previewParts(listing));
+  else redraw(panel, facts, () => searchParts(listing, example));
 }
 
 function heading(picture, title, text, ...buttons) {
@@ -41,7 +42,7 @@ function previewParts(listing) {
   const count = state.forecast.size - checked;
   return [heading(null,
     `${counted(count, "photo")} would change`,
-    "Nothing has moved yet. A photo that you confirm or move here keeps your word.",
+    "Nothing has moved yet. ✓ keeps a photo where it is now.",
     button("Re-sort", () => startJob("resort", { job }), "primary"))];
 }
 
@@ -57,7 +58,7 @@ function searchParts(listing, example) {
     heading(picture, title, text),
     search?.doubt && element("p", { className: "warning" }, `This ${search.doubt}.`),
     search && (search.megabytes || search.unindexed) && preparation(search),
-    search?.config_line && listing.matches && categoryOffer(search.config_line, listing.config_file),
+    search?.config_line && listing.matches && categoryOffer(search.config_line),
   ];
 }
 
@@ -65,7 +66,7 @@ function searchParts(listing, example) {
 function preparation({ megabytes, unindexed }) {
   const needs = [
     megabytes && `a download of ${number(megabytes)} MB from huggingface.co`,
-    unindexed && `a look at ${counted(unindexed, "photo")} that it cannot find yet`,
+    unindexed && `a look at ${counted(unindexed, "photo")} not yet indexed`,
   ];
   const start = () => startJob("index", { may_download: megabytes > 0 });
   return element("div", { className: "offer", id: "preparation" },
@@ -73,12 +74,13 @@ function preparation({ megabytes, unindexed }) {
     button(megabytes ? "Download and index" : "Index them", start, "primary"));
 }
 
-function categoryOffer(line, configFile) {
+function categoryOffer(line) {
   const code = element("code", { id: "config-line" }, line);
   async function copy() {
     getSelection().selectAllChildren(code); // For Ctrl+C, if the browser refuses the clipboard.
     await navigator.clipboard.writeText(line);
-    say(`Copied. Put it in ${configFile || "your config"} in place of any \`categories\`, then learn.`);
+    const file = state.listing.config_file || "your config";
+    say(`Copied. Put it in ${file}, in place of any \`categories\` there. Then press Learn.`);
   }
   return element("div", { className: "offer" },
     element("p", {}, "To give such photos a folder, put this in your config: ", code),
