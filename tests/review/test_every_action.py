@@ -10,6 +10,7 @@ from support import SIDECAR, flower, wait_for
 
 from sorter.filing.filer import MAX_MOVES, Filer
 from sorter.filing.reviewing import GONE, NOT_FILED, Belief, file_as, take_back
+from sorter.filing.undo import Choice, undo_chosen
 from sorter.system.errors import StateError
 
 WAYS = {
@@ -60,6 +61,13 @@ def test_confirming_changes_no_file_and_can_be_taken_back(bench, way):
     assert len(bench.journal.shots.corrected()) == 2 and files(bench) == before
     assert not take_back(filer, outcome.receipt).refused
     assert not bench.journal.shots.corrected() and files(bench) == before
+
+
+def test_undoing_one_photo_from_the_command_line_takes_back_its_confirmation(bench, way):
+    before, filer = files(bench), Filer(bench.journal)
+    first, second = file_as(filer, beliefs(bench), None, LABELS).done
+    assert not any(move.error for move in undo_chosen(filer, Choice(shots=[first])))
+    assert [it.id for it in bench.journal.shots.corrected()] == [second] and files(bench) == before
 
 
 def test_a_confirmed_shot_can_still_be_unsorted(bench, way):
