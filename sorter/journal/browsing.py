@@ -8,7 +8,10 @@ from sorter.journal.values import text
 
 DateKind = Literal["taken", "filed"]
 
-_DAY = {"taken": "nullif(date, '')", "filed": "date(filed_at, 'unixepoch', 'localtime')"}
+_DAY = {
+    "taken": "nullif(date, '')",
+    "filed": "date(julianday('1970-01-01') + filed_at / 86400, 'localtime')",
+}
 
 
 class Period(NamedTuple):
