@@ -47,12 +47,12 @@ def fill(rig: Rig, photos: int) -> None:
             path.touch()
             journal.run(
                 "INSERT INTO shots VALUES"
-                " (?, 'filed', 0, ?, 'noflowers', 'noflowers', 0.9, 3, NULL, ?, ?, ?, ?, ?, ?)",
+                " (?, 'filed', 0, ?, 'noflowers', 'noflowers', 0.9, 3, NULL, ?, ?, ?, ?, ?, ?, 0)",
                 *(number, str(rig.sorted), *route),
             )
             origin = f"{rig.incoming}/{number}"
             journal.run(
-                "INSERT INTO files VALUES (?, ?, 1, ?, ?, ?, 0, '', ?, NULL)",
+                "INSERT INTO files VALUES (?, ?, 1, ?, ?, ?, 0, '', ?, NULL, NULL, NULL)",
                 *(number, number, str(path), f"{origin}.jpg", str(Signature.of(path.stat()))),
                 origin,
             )

@@ -46,10 +46,14 @@ def resort(dry_run: bool, verbose: bool, config_path: Path | None) -> None:
     ):
         applier = Preview(journal) if dry_run else Filer(journal)
         run = Resort(config, current_model(config, writable=not dry_run), journal, applier)
-        for record, move in run.moves(progress):
-            changes[record.label, move.label] += 1
-            if prints_moves:
-                show_plan(move)
+        try:
+            for record, move in run.moves(progress):
+                changes[record.label, move.label] += 1
+                if prints_moves:
+                    show_plan(move)
+        except KeyboardInterrupt:
+            warn("\nStopped. `sorter resort` goes on from here." if not dry_run else "")
+            raise
 
     tally = run.tally
     if not tally.looked_at and not tally.failures:

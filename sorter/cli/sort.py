@@ -117,18 +117,18 @@ def sort(
 
     began = time.monotonic()
     logs.configure(as_json=log_json, quiet=not (verbose or log_json))
-    options["incoming"] = tuple(Path(it).absolute() for it in folders)
     options["destination"] = Path(to).absolute() if to else None
     options["weights"] = weights_path(weights)
     config = _with_options(read_config(config_path), options)
-    for folder in config.incoming:
+    for folder in () if folders else config.incoming:
         if not os.path.exists(folder):
             raise config.error("incoming", f"{folder} does not exist")
 
+    request = Request(config, again, tuple(Path(it).absolute() for it in folders))
     report = Report(show_plan) if dry_run else Report()
     batch = preview_batch if dry_run else sort_batch
     with progress_bar("Sorting", wanted=not (dry_run and sys.stdout.isatty())) as progress:
-        left = batch(Request(config, again, is_alone=not folders), report, progress)
+        left = batch(request, report, progress)
 
     say(f"{_headline(config, report, dry_run)} ({time.monotonic() - began:.1f} s)")
     _say_counts(report, left, again, most_named=None if verbose else _MOST_NAMED)
@@ -148,13 +148,15 @@ def _headline(config: "Config", report: "Report", dry_run: bool) -> str:
 
 def _say_counts(report: "Report", left: "Left", again: bool, most_named: int | None) -> None:
     slash = "" if "tag" in report.actions else "/"
-    before = "filed before, and left alone" + ("" if again else " (`--again` files them again)")
+    before = "filed before or judged, and left alone" + (
+        "" if again else " (`--again` files them again)"
+    )
     for number, what in (
         *((number, f"{label}{slash}") for label, number in sorted(report.photos.items())),
         (report.duplicates, "of these already there, so no second copy"),
         *((number, f"{label}, left in place") for label, number in sorted(report.stayed.items())),
         (report.updated, "filed before, and brought up to date"),
-        (report.pruned, f"{plural(report.pruned, 'symlink')} to deleted originals, removed"),
+        (report.pruned, f"dead {plural(report.pruned, 'symlink')} removed"),
         (left.filed_before, before),
         (report.failures, "failed, and left in place"),
         (left.unreadable_folders, f"{plural(left.unreadable_folders, 'folder')} could not be read"),

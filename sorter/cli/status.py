@@ -62,6 +62,10 @@ def _show(facts: dict[str, Any]) -> None:
         say(f"Filed in {destination}" + ("" if counts else ": nothing yet"))
         for label, number in counts.items():
             say(f"{number:9,} {label}/")
+    if facts["in_place"]:
+        say("Tagged, or judged and left in place")
+        for label, number in facts["in_place"].items():
+            say(f"{number:9,} {label}")
     for move in facts["unfinished_moves"][:3]:
         say(f"Not yet finished: {move['path']} -> {move['to']}")
     if batch := facts["last_batch"]:

@@ -86,13 +86,14 @@ def undo(
 
 def _report(moves: Iterable["Move"], dry_run: bool) -> int:
     """Returns how many photos were skipped."""
-    restored = skipped = 0
+    restored = skipped = entries = 0
     for move in moves:
         if move.error:
             say(f"Skipped {move.failed_at}: {describe(move.error)}")
             skipped += 1
         elif move.changes:
             restored += len(move.changes)
+            entries += sum(step.duplicate or step.action == "stay" for step in move.changes)
             if dry_run:
                 show_plan(move)
     summary = f"{'Would put' if dry_run else 'Put'} back {counted(restored, 'file')}"
@@ -100,6 +101,8 @@ def _report(moves: Iterable["Move"], dry_run: bool) -> int:
         say(f"{summary}; skipped {counted(skipped, 'photo')}.")
     else:
         say(f"{summary}." if restored else "Nothing to undo.")
+    if entries:
+        say(f"{entries:,} of these stood there all along, so only a copy or link has to go.")
     return skipped
 
 

@@ -54,6 +54,9 @@ class Planner:
             return self._promised[path]
         return path if os.access(path, os.F_OK, follow_symlinks=False) else None
 
+    def is_promised(self, path: str) -> bool:
+        return path in self._promised
+
     def relatives(self, path: str) -> list[str]:
         """The files beside `path` that might be of one shot with it."""
         folder, _, name = path.rpartition("/")

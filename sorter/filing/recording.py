@@ -5,7 +5,7 @@ from sorter.filing.outcome import Outcome
 from sorter.filing.transfer import Pulse
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Move, Purpose, Step
-from sorter.journal.records import FiledFile, Reason, ShotState
+from sorter.journal.records import FiledFile, ShotState
 from sorter.system.signature import entry_at
 
 
@@ -16,6 +16,7 @@ def record(journal: Journal, move: Move, pulse: Pulse) -> None:
         noting.note_undone(journal, outcome)
     if not move.steps:
         _record_findings(journal, outcome)
+        noting.note_originals(journal, outcome)
     elif outcome.has_effect:
         journal.moves.mark_done(move)
         if not move.error or move.purpose is Purpose.SORT:
@@ -33,15 +34,12 @@ def record(journal: Journal, move: Move, pulse: Pulse) -> None:
 
 def _record_findings(journal: Journal, outcome: Outcome) -> None:
     move = outcome.move
-    for old_path, path in move.renamed.items():
-        journal.placing.rename_original(move.shot, old_path, path)
-        journal.notes.rename(old_path, path)
-    for path, note in move.notes.items():
-        journal.notes.write(path, note)
+    if move.renamed:
+        journal.placing.rename_originals(move.shot, move.renamed)
+        noting.forget_old_names(journal, move)
+        outcome.before = journal.shots.get(move.shot)
     if move.displaces:
         journal.placing.mark(move.displaces, ShotState.DISPLACED)
-    if move.renamed:
-        outcome.before = journal.shots.get(move.shot)
 
 
 def _record_files(journal: Journal, outcome: Outcome) -> None:
@@ -92,11 +90,9 @@ def _record_pruned(journal: Journal, outcome: Outcome, step: Step) -> None:
     shot = outcome.move.shot
     if outcome.before and step.source == outcome.before.photo.origin:
         journal.placing.mark(shot, ShotState.GONE)
-        if note := journal.notes.latest(step.source):
-            journal.notes.write(step.source, note._replace(reason=Reason.GONE))
     else:
         journal.placing.remove(shot, step.start)
-        journal.notes.forget(step.source)
+    journal.notes.forget(step.source)
 
 
 def _record_shot(journal: Journal, outcome: Outcome) -> None:

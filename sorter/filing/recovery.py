@@ -6,7 +6,7 @@ from itertools import pairwise
 from sorter.filing import in_place, transfer
 from sorter.journal.disks import Disks
 from sorter.journal.plans import Move, Progress, Purpose, Step
-from sorter.system.signature import same_bytes, signature_of
+from sorter.system.signature import Signature, same_bytes, signature_of
 
 
 def require_disks(move: Move, disks: Disks) -> None:
@@ -44,9 +44,7 @@ def _progress(step: Step, *, may_have_changed: bool) -> Progress:
         return in_place.survey(step) if step.rewrite else Progress.PLANNED  # It can be made twice.
     source, target = signature_of(step.source), signature_of(step.target)
     if step.is_outdated:
-        # Whatever else has its name now may be the new copy, which must not be put away.
-        is_still_there = source and not target and step.signature.untouched(source)
-        return Progress.PLANNED if is_still_there else Progress.DONE if target else Progress.DROPPED
+        return _progress_of_outdated(step, source, target)
     if not source:
         return Progress.DONE if target else Progress.DROPPED
     arrived = Progress.PUBLISHED if step.action == "move" else Progress.DONE
@@ -61,4 +59,20 @@ def _progress(step: Step, *, may_have_changed: bool) -> Progress:
     elif may_have_changed:
         step.signature = source
     step.duplicate = False
+    return Progress.PLANNED
+
+
+def _progress_of_outdated(
+    step: Step, source: Signature | None, target: Signature | None
+) -> Progress:
+    """Whatever else has the old copy's name now may be the new one, which must not be put away."""
+    is_old = source and source.same_content(step.signature) and source.inode == step.signature.inode
+    if is_old and target and target.inode == step.signature.inode:
+        os.unlink(step.target)  # A rename by a link and a removal, of which only the link was made.
+        source, target = signature_of(step.source), None
+    if target:
+        return Progress.DONE
+    if not is_old or not source:
+        return Progress.DROPPED
+    step.signature = source
     return Progress.PLANNED

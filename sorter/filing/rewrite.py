@@ -20,7 +20,7 @@ from sorter.system import access
 from sorter.system.errors import BusyError
 from sorter.system.signature import is_open_for_writing, same_bytes
 
-__all__ = ["read_sidecar", "rewrite", "tidy"]
+__all__ = ["read_sidecar", "require_writable", "rewrite", "tidy"]
 
 _EDITED = "another program is editing it"
 
@@ -37,8 +37,7 @@ def rewrite(
         raise BusyError(_EDITED)
     if content == expected:
         return
-    if expected is not None:
-        _require_writable(path)
+    require_writable(path)
     try:
         if content is not None:
             _write(_draft(part), content, like if expected is None else path, expected is None)
@@ -77,11 +76,14 @@ def _holds(path: str, content: bytes | None) -> bool:
         return False
 
 
-def _require_writable(path: str) -> None:
+def require_writable(path: str) -> None:
     """A rename would get past the file's own mode, as would root. Its owner meant it, though."""
+    if not os.access(folder := os.path.dirname(path), os.W_OK) and os.path.isdir(folder):
+        code = errno.EROFS if os.statvfs(folder).f_flag & os.ST_RDONLY else errno.EACCES
+        raise OSError(code, f"cannot write a sidecar there ({os.strerror(code)})", folder)
     with contextlib.suppress(FileNotFoundError):
-        may_write = os.access(path, os.W_OK)
-        if not os.lstat(path).st_mode & 0o222 or not may_write:
+        is_refused = not os.lstat(path).st_mode & 0o222 or not os.access(path, os.W_OK)
+        if is_refused and os.path.lexists(path):
             raise PermissionError(errno.EACCES, "it is read-only", path)
 
 

@@ -4,7 +4,7 @@ import errno
 from collections.abc import Collection, Mapping
 
 from sorter.filing.keywords import SidecarError, reverted, sidecars_for, with_keyword
-from sorter.filing.rewrite import read_sidecar
+from sorter.filing.rewrite import read_sidecar, require_writable
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Rewrite, Step
 from sorter.journal.records import FiledShot
@@ -41,12 +41,15 @@ def tagged(
         if last and tokens[path] in undone and change.previous == last.content:
             change = change._replace(content=last.previous)
         if change.content != change.previous:
+            require_writable(path)
             steps[path] = Step("tag", path, path, files.get(path, _NO_FILE), rewrite=change)
     return list(steps.values())
 
 
 def _change(path: str, files: list[str], last: Rewrite | None, keyword: str) -> Rewrite:
     current = untagged = read_sidecar(path)
+    if current == b"":
+        raise SidecarError("it is empty, so its writer may not have finished")
     if current is not None and last and last.keyword and last.content is not None:
         untagged = reverted(current, last.untagged, last.content, last.keyword)
         if last.keyword == keyword:  # Taking it out and putting it in would only reorder it.

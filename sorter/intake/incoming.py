@@ -16,6 +16,12 @@ class Incoming(NamedTuple):
     exclusions: Exclusions = Exclusions()
     filed_tests: Sequence[Callable[[str], bool]] = ()
     """Each tells whether photos are filed in a folder, for a destination that is a root too."""
+    homes: Sequence[str] = ()
+    """Incoming folders of the config that are not being sorted now, but may hold the roots."""
+
+    def home_of(self, root: str) -> str:
+        """Where the patterns of `exclude` start."""
+        return max((home for home in self.homes if is_within(root, home)), key=len, default=root)
 
     def root_of(self, path: str) -> str | None:
         return max((root for root in self.roots if is_within(path, root)), key=len, default=None)
@@ -29,15 +35,15 @@ class Incoming(NamedTuple):
         """Empty unless the path, or a folder above it, is skipped."""
         root, folder = self.root_of(path) or path, path if is_folder else os.path.dirname(path)
         while folder != root and is_within(folder, root):
-            if why := self.exclusions.why_folder(root, folder):
+            if why := self.exclusions.why_folder(self.home_of(root), folder):
                 return f"{folder} is skipped, since {why}"
             folder = os.path.dirname(folder)
-        return "" if is_folder else self.exclusions.why_file(root, path)
+        return "" if is_folder else self.exclusions.why_file(self.home_of(root), path)
 
     def walk(self, top: str) -> Iterator[Listing]:
         root = self.root_of(top) or top
         avoided = [path for path in (*self.roots, *self.avoided) if path != root]
-        return walk(top, avoided, self.exclusions, root, self.filed_tests)
+        return walk(top, avoided, self.exclusions, self.home_of(root), self.filed_tests)
 
     def walk_all(self) -> Iterator[Listing]:
         for root in self.roots:

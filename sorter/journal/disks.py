@@ -21,8 +21,9 @@ class Disks:
         real = os.path.realpath(folder)
         if point := self._mounts.missing(real):
             way_out = " (or, if it is gone for good, run `sorter check --forget-mounts`)"
+            holding = "" if real == point else f", which holds {folder}"
             raise DiskAwayError(
-                f"nothing is mounted at {point}, which holds {folder}. Mount it"
+                f"nothing is mounted at {point}{holding}. Mount it"
                 + (way_out if point in self._known else "")
             )
         self._present.add(folder)

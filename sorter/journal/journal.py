@@ -10,6 +10,7 @@ from sorter.journal.disks import Disks
 from sorter.journal.facts import Facts
 from sorter.journal.moves import Moves
 from sorter.journal.notes import Notes
+from sorter.journal.originals import Originals
 from sorter.journal.placing import Placing
 from sorter.journal.shots import Shots
 
@@ -46,6 +47,10 @@ class Journal(Database):
     @cached_property
     def notes(self) -> Notes:
         return Notes(self)
+
+    @cached_property
+    def originals(self) -> Originals:
+        return Originals(self)
 
     def disks(self) -> Disks:
         """The disks as they are mounted at this moment."""

@@ -112,16 +112,24 @@ INSERT INTO dates SELECT shot, substr(taken_at, 1, 10) FROM old_analyses;
 
 INSERT INTO shots
 SELECT it.*, coalesce(action, 'move'), '{label}/{folder}', '',
-    source_name(destination, source, target), subfolder(destination, target), coalesce(date, '')
+    source_name(destination, source, target), subfolder(destination, target), coalesce(date, ''), 0
 FROM old_shots it LEFT JOIN firsts ON firsts.shot = id LEFT JOIN dates ON dates.shot = id;
 
 INSERT INTO layouts SELECT DISTINCT destination, layout FROM shots;
 
 INSERT INTO analyses SELECT shot, taken_at, model, '', embedding_kind, embedding FROM old_analyses;
 
+CREATE TEMP TABLE copied (path PRIMARY KEY, original, checksum);
+
+INSERT OR IGNORE INTO copied
+SELECT path, identity(signature), checksum FROM old_notes WHERE reason IN ('copy', 'link');
+
+-- Of several shots from one path, the note is that of the one with its size.
 INSERT INTO files
-SELECT id, shot, is_photo, path, origin, signature, was_there, '', family, cut_family
-FROM old_files;
+SELECT id, shot, is_photo, it.path, origin, signature, was_there, '', family, cut_family,
+    original, checksum
+FROM old_files it LEFT JOIN copied
+    ON copied.path = +origin AND CAST(original AS INTEGER) = CAST(signature AS INTEGER);
 
 INSERT INTO moves
 SELECT it.*, (SELECT count(*) FROM old_steps WHERE move = it.id),
@@ -135,9 +143,10 @@ FROM old_moves it CROSS JOIN shots ON shots.id = it.shot;
 INSERT INTO steps SELECT *, '', 0 FROM old_steps;
 
 INSERT INTO notes
-SELECT *, CASE WHEN reason IN ('copy', 'link') THEN identity(signature) END FROM old_notes;
+SELECT *, CASE WHEN reason = 'undone' THEN identity(signature) END FROM old_notes;
 
 INSERT INTO mounts SELECT point FROM old_mounts;
+DROP TABLE copied;
 DROP TABLE firsts;
 DROP TABLE dates
 """

@@ -94,7 +94,8 @@ class Moves:
 
     def _new_shot(self, move: Move, analysis: Analysis, route: Route) -> int:
         shot = self._database.run(
-            "INSERT INTO shots VALUES (NULL, 'planned', ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO shots VALUES"
+            " (NULL, 'planned', ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, 0)",
             *(time.time(), move.destination, move.label),
             *(analysis.verdict, analysis.deviation, analysis.certainty, *route_values(route)),
         )

@@ -7,8 +7,6 @@ from sorter.journal.records import Note, Reason
 from sorter.journal.values import identity
 from sorter.system.signature import Signature, signature_of
 
-_MAX_ALIKE = 8
-
 
 def _note(reason: str, detail: str | bytes, signature: str, checksum: int | None) -> Note:
     return Note(Reason(reason), os.fsdecode(detail), Signature.parse(signature), checksum)
@@ -19,11 +17,10 @@ class Notes:
         self._database = database
 
     def write(self, path: str, note: Note) -> None:
-        may_be_renamed = note.is_of_original or note.reason is Reason.GONE
         self._database.run(
             "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?)",
             *(path, note.reason, note.detail, str(note.signature), note.checksum),
-            identity(note.signature) if may_be_renamed else None,
+            identity(note.signature) if note.reason is Reason.UNDONE else None,
         )
 
     def latest(self, path: str) -> Note | None:
@@ -36,14 +33,9 @@ class Notes:
     def forget(self, path: str) -> None:
         self._database.run("DELETE FROM notes WHERE path = ?", path)
 
-    def rename(self, old_path: str, path: str) -> None:
-        self._database.run("UPDATE OR REPLACE notes SET path = ? WHERE path = ?", path, old_path)
-
-    def originals_like(self, signature: Signature) -> dict[str, Note]:
-        """By path, some that had this size and mtime. Any with this inode too come first."""
-        start, order = f"{signature.size} {signature.mtime_ns}", f"LIMIT {_MAX_ALIKE}"
-        alike = self._where(f"identity BETWEEN ? AND ? {order}", f"{start} ", f"{start}!")
-        return alike and self._where(f"identity = ? {order}", identity(signature)) | alike
+    def undone_as(self, signature: Signature) -> Note | None:
+        """The note that `undo` left on this very file, under whatever path."""
+        return next(iter(self._where("identity = ? LIMIT 1", identity(signature)).values()), None)
 
     def _where(self, condition: str, *values: object) -> dict[str, Note]:
         return dict(

@@ -4,7 +4,7 @@ import time
 
 from sorter.journal.database import Database
 from sorter.journal.records import FiledFile, Route, ShotState
-from sorter.journal.values import ROUTE, families, route_values
+from sorter.journal.values import ROUTE, families, route_values, text
 
 _STANDING = "(SELECT state FROM shots WHERE id = shot) IN ('filed', 'covered')"
 _COVERED = "(SELECT state FROM shots WHERE id = shot) = 'covered'"
@@ -49,12 +49,17 @@ class Placing:
         if alone:
             self._uncover(shot, old_path)
 
-    def rename_original(self, shot: int, old_path: str, path: str) -> None:
-        self._database.run(
-            "UPDATE files SET path = ? WHERE shot = ? AND path = ? AND origin = path",
-            *(path, shot, old_path),
+    def rename_originals(self, shot: int, renamed: dict[str, str]) -> None:
+        """`renamed` has the new paths by the old. One file may take another's name."""
+        rows = self._database.read(
+            lambda row, origin: (row, text(origin)),
+            "SELECT id, origin FROM files WHERE shot = ?",
+            shot,
         )
-        self._set_origin(path, "shot = ? AND origin = ?", shot, old_path)
+        for row, origin in (it for it in rows if it[1] in renamed):
+            sql = "UPDATE files SET path = ? WHERE id = ? AND origin = path"
+            self._database.run(sql, renamed[origin], row)
+            self._set_origin(renamed[origin], "id = ?", row)
 
     def _set_origin(self, origin: str, condition: str, *values: object) -> None:
         self._database.run(
@@ -69,7 +74,9 @@ class Placing:
     def file_under(self, shot: int, label: str, *, is_corrected: bool) -> None:
         self._database.run(
             "UPDATE shots SET state = 'filed', label = ?, corrected_at = CASE WHEN NOT ? THEN NULL"
-            " WHEN label = ? THEN coalesce(corrected_at, ?) ELSE ? END WHERE id = ?",
+            " WHEN label = ? THEN coalesce(corrected_at, ?) ELSE ? END, is_in_place = EXISTS"
+            " (SELECT 1 FROM files WHERE shot = shots.id AND is_photo AND path = origin)"
+            " WHERE id = ?",
             *(label, is_corrected, label, time.time(), time.time(), shot),
         )
 
@@ -93,7 +100,7 @@ class Placing:
 
     def _insert(self, shot: int, file: FiledFile, is_photo: bool) -> None:
         self._database.run(
-            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
             *(shot, int(is_photo), file.path, file.origin, str(file.signature)),
             *(int(file.was_there), file.rewrite, *families(file.origin)),
         )

@@ -79,6 +79,10 @@ class FiledShot(NamedTuple):
         return self.photo.path == self.photo.origin
 
     @property
+    def has_symlink(self) -> bool:
+        return self.route.action == "symlink" and not self.is_in_place
+
+    @property
     def has_original(self) -> bool:
         """Whether filing left the photo where it came from."""
         return self.is_in_place or self.route.action != "move"
@@ -96,12 +100,18 @@ class Reason(StrEnum):
     TAG = "tag"
     STAY = "stay"
     """Its label is not among `only`."""
-    GONE = "gone"
-    """An original that has vanished. The note is kept to know it by, if it comes back."""
 
 
 WITH_AN_ENTRY = (Reason.COPY, Reason.LINK, Reason.SYMLINK)
 IN_PLACE = (Reason.TAG, Reason.STAY)
+
+
+class Original(NamedTuple):
+    """A file that filing left in incoming, as it was then."""
+
+    signature: Signature
+    checksum: int | None
+    """Only if it was copied or linked, and is not long."""
 
 
 class Note(NamedTuple):
@@ -118,6 +128,10 @@ class Note(NamedTuple):
     def is_of_original(self) -> bool:
         """Whether the file has been dealt with, in a way that leaves it where it is."""
         return self.reason in WITH_AN_ENTRY or self.reason in IN_PLACE
+
+    @property
+    def original(self) -> Original:
+        return Original(self.signature, self.checksum)
 
     @classmethod
     def in_place(cls, route: Route, signature: Signature) -> "Note":

@@ -17,12 +17,13 @@ TABLES = {
     deviation REAL NOT NULL,
     certainty REAL NOT NULL,
     corrected_at REAL,
-    action TEXT NOT NULL,     -- this and the rest are its route
+    action TEXT NOT NULL,     -- from here to the date is its route
     layout TEXT NOT NULL,
     only TEXT NOT NULL,       -- labels, joined by a double slash
     source TEXT NOT NULL,
     folder TEXT NOT NULL,
-    date TEXT NOT NULL
+    date TEXT NOT NULL,
+    is_in_place INTEGER NOT NULL
 )""",
     # The rest of a shot's analysis, apart so that counting shots need not read it.
     "analyses": """(
@@ -43,7 +44,9 @@ TABLES = {
     was_there INTEGER NOT NULL,
     rewrite TEXT NOT NULL,
     family TEXT NOT NULL,     -- the origin's folder and key
-    cut_family TEXT           -- the same for a long name as Takeout cuts it
+    cut_family TEXT,          -- the same for a long name as Takeout cuts it
+    original TEXT,            -- if that stays: its size, mtime and inode when it was filed
+    checksum INTEGER
 )""",
     # A move and its steps are written and synced before any file is touched.
     "moves": """(
@@ -87,7 +90,7 @@ TABLES = {
     detail TEXT NOT NULL,
     signature TEXT NOT NULL,
     checksum INTEGER,
-    identity TEXT             -- of an original: size, mtime and inode, which a rename keeps
+    identity TEXT             -- of a file that undo has put back: size, mtime and inode
 )""",
     "mounts": "(point TEXT PRIMARY KEY)",
     "layouts": "(destination TEXT, layout TEXT, PRIMARY KEY (destination, layout))",
@@ -97,11 +100,13 @@ TABLES = {
 INDEXES = {
     "shots_by_doubt": "shots (certainty) WHERE state = 'filed'",
     "shots_by_label": "shots (destination, label, deviation) WHERE state = 'filed'",
+    "shots_in_place": "shots (destination, label) WHERE state = 'filed' AND is_in_place",
     "shots_with_symlinks": "shots (destination) WHERE action = 'symlink'",
     "files_by_shot": "files (shot)",
     "files_by_path": "files (path)",
     "files_by_family": "files (family)",
     "files_by_cut_family": "files (cut_family) WHERE cut_family IS NOT NULL",
+    "files_by_original": "files (original) WHERE is_photo AND original IS NOT NULL",
     "moves_by_shot": "moves (shot)",
     "moves_by_batch": "moves (batch)",
     "moves_planned": "moves (id) WHERE state = 'planned'",

@@ -113,12 +113,13 @@ class Shots:
         shots = map(self.get, sorted(set(numbers), reverse=True))
         return [shot for shot in shots if shot and shot.state is not ShotState.DISPLACED]
 
-    def counts(self) -> dict[str, dict[str, int]]:
-        """How many photos each destination has under each label."""
+    def counts(self, *, in_place: bool = False) -> dict[str, dict[str, int]]:
+        """How many photos each destination has under each label: all, or only those in place."""
         found: dict[str, dict[str, int]] = {}
         for destination, label, number in self._database.read(
             lambda place, label, number: (os.fsdecode(place), os.fsdecode(label), number),
-            "SELECT destination, label, count(*) FROM shots WHERE state = 'filed' GROUP BY 1, 2",
+            "SELECT destination, label, count(*) FROM shots WHERE state = 'filed'"
+            f" {'AND is_in_place' if in_place else ''} GROUP BY 1, 2",
         ):
             found.setdefault(destination, {})[label] = number
         return found

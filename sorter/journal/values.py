@@ -28,6 +28,7 @@ def families(origin: str) -> tuple[str, str | None]:
 
 
 def identity(signature: Signature) -> str:
+    """What a rename keeps of a signature."""
     return f"{signature.size} {signature.mtime_ns} {signature.inode}"
 
 

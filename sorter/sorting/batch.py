@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from sorter.config import Config
@@ -29,16 +30,14 @@ class Request(NamedTuple):
     config: Config
     again: bool = False
     """Whether originals that were filed before are filed once more."""
-    is_alone: bool = True
-    """Whether to refuse if another sorter is at work on the incoming folders."""
+    folders: tuple[Path, ...] = ()
+    """To sort in place of the config's incoming folders. Another sorter may be at work on those."""
 
 
 def sort_batch(request: Request, report: Report, progress: Progress) -> Left:
     state = request.config.state
     with (
-        contextlib.closing(Instance(state, "sort"))
-        if request.is_alone
-        else contextlib.nullcontext(),
+        contextlib.nullcontext() if request.folders else contextlib.closing(_claim(state)),
         contextlib.closing(Journal(state, on_damage=report.journal_damaged)) as journal,
     ):
         background = Background(state)
@@ -58,9 +57,12 @@ def _run(
     request: Request, journal: Journal, applier: Applier, report: Report, progress: Progress
 ) -> Left:
     config = request.config
+    if request.folders:
+        config = config.model_copy(update={"incoming": request.folders})
+    usual = request.config.incoming if request.folders else ()
     model = current_model(config, writable=journal.writable)
     require_usable(config, model.labels)
-    places = despite_damage(lambda: _mounted_places(config, model.labels, journal))
+    places = despite_damage(lambda: _mounted(Places(config, model.labels, journal, usual), journal))
     backlog = Backlog(config.settle_seconds)
     intake = Intake(places.incoming, backlog, rescans=False)
     with start_workers(model, config) as workers:
@@ -85,8 +87,12 @@ def _run(
     return left_by(intake)
 
 
-def _mounted_places(config: Config, labels: tuple[str, ...], journal: Journal) -> Places:
-    places, disks = Places(config, labels, journal), journal.disks()
+def _claim(state: Path) -> Instance:
+    return Instance(state, "sort", way_out="`sorter sort DIR` works beside it")
+
+
+def _mounted(places: Places, journal: Journal) -> Places:
+    disks = journal.disks()
     for folder in places.incoming.roots:
         disks.require(folder)
     return places

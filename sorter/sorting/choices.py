@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from sorter.config import Config
 from sorter.intake.exclusions import Exclusions
@@ -28,15 +29,19 @@ def _names_in(text: str, spelt: dict[str, str]) -> list[str]:
     return [part.strip().strip("/") for part in parts if part.strip()]
 
 
-def exclusions_of(config: Config) -> Exclusions:
+def exclusions_of(config: Config, usual: Sequence[Path] = ()) -> Exclusions:
+    """`usual` has more incoming folders, from which a pattern may give a whole path."""
+    roots = {
+        it for root in (*config.incoming, *usual) for it in (str(root), os.path.realpath(root))
+    }
     lines = [line for text in config.exclude for line in text.splitlines()]
     try:
-        return Exclusions([_pattern(line, config) for line in lines])
+        return Exclusions([_pattern(line, roots) for line in lines])
     except ValueError as error:
         raise config.error("exclude", error) from None
 
 
-def _pattern(text: str, config: Config) -> str:
+def _pattern(text: str, roots: set[str]) -> str:
     """A pattern that silently matched nothing would have photos moved that were meant to stay."""
     if re.search(r"/,|,\s*\*|\*\.\w+[,;\s]\s*\S", text):
         raise ValueError(f'`{text}` looks like several patterns; list them as in [a/, "*.gif"]')
@@ -46,7 +51,6 @@ def _pattern(text: str, config: Config) -> str:
         raise ValueError(f'`{text}` has curly quotes; use plain "')
     negation, path = ("!", text[1:]) if text.startswith("!") else ("", text)
     path = os.path.expanduser(path) if path.startswith("~/") else path
-    roots = {it for root in config.incoming for it in (str(root), os.path.realpath(root))}
     if root := max((it for it in roots if is_within(path, it)), key=len, default=""):
         path = path[len(root.rstrip("/")) :]  # A whole path, which patterns start at the root of.
     return negation + (path[1:] if path.startswith("./") else path)

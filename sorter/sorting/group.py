@@ -10,9 +10,9 @@ from sorter.intake.backlog import Clock, Entry, State
 from sorter.journal.journal import Journal
 from sorter.journal.records import FiledShot, Note, Reason
 from sorter.naming.rules import Kind
-from sorter.sorting.originals import Originals
 from sorter.sorting.places import Places
 from sorter.sorting.reasons import note_in_force
+from sorter.sorting.recognise import Recogniser
 from sorter.sorting.retry import OWN_PHOTO_SECONDS, Policy
 from sorter.system.signature import Signature
 
@@ -42,7 +42,7 @@ class Grouper:
     def __init__(self, journal: Journal, places: Places, policy: Policy, clock: Clock) -> None:
         self._journal, self._places, self._policy, self._clock = journal, places, policy, clock
         self._drags = Drags(journal, places.labels)
-        self._originals = Originals(journal, places, self._drags)
+        self._recogniser = Recogniser(journal, places, self._drags)
 
     def group(self, relatives: list[Entry]) -> Groups:
         groups = Groups()
@@ -81,7 +81,7 @@ class Grouper:
 
     def _is_lone_video(self, path: str) -> bool:
         """Whether there is no filed photo that the sidecars of its name could be meant for."""
-        return not any(name_of(it.photo.path).is_photo for it in self._originals.namesakes(path))
+        return not any(name_of(it.photo.path).is_photo for it in self._recogniser.namesakes(path))
 
     def is_held_back(self, shot: Shot) -> bool:
         """Whether another command has undone or filed a new shot since it was grouped."""
@@ -100,6 +100,11 @@ class Grouper:
         if entry.state is not State.TAKEN:
             return entry.state
         note = note_in_force(self._journal, self._places, entry.path, entry.signature)
+        if not note and self._policy.leaves:
+            # A folder that is renamed has touched none of its photos.
+            undone = self._journal.notes.undone_as(entry.signature)
+            if undone and undone.signature == entry.signature:
+                note = groups.renewed_notes[entry.path] = undone
         if not note or not self._holds(note):
             return None
         if note.is_of_original and not note.signature.untouched(entry.signature):
@@ -112,11 +117,11 @@ class Grouper:
         fresh = {path: signature for path, signature in files.items() if path not in filed}
         if not filed or not fresh:
             return not fresh
-        for record in self._originals.namesakes(filed[0]):
+        for record in self._recogniser.namesakes(filed[0]):
             if record.photo.origin in filed and (entry := self._drags.find(record)):
                 is_ready = self._is_surely_of(record, fresh, entries)
                 if is_ready or not self._hold_back(fresh, entries, groups):
-                    groups.shots.append(self._originals.late(fresh, entry))
+                    groups.shots.append(self._recogniser.late(fresh, entry))
                 return True
         if next(iter(files)) in filed:  # Its entry has been deleted, and must not come back.
             groups.leave(fresh, State.LEFT)
@@ -139,9 +144,9 @@ class Grouper:
     ) -> None:
         """Each is a new shot, or follows a filed photo, or waits."""
         leads = [next(iter(files)) for files in newcomers]
-        namesakes = [self._originals.namesakes(lead) for lead in leads]
+        namesakes = [self._recogniser.namesakes(lead) for lead in leads]
         known = [
-            self._originals.recognised(files, records) if name_of(lead).can_lead else None
+            self._recogniser.recognised(files, records) if name_of(lead).can_lead else None
             for files, lead, records in zip(newcomers, leads, namesakes, strict=True)
         ]
         if not may_be_late:

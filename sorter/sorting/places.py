@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 
 from sorter.config import Config
 from sorter.filing.archives import archives_in
@@ -19,11 +20,15 @@ _USUAL_LABELS = ("flowers", "noflowers")
 class Places:
     """`labels` is empty for a command that does not load the weights."""
 
-    def __init__(self, config: Config, labels: Sequence[str], journal: Journal) -> None:
+    def __init__(
+        self, config: Config, labels: Sequence[str], journal: Journal, usual: Sequence[Path] = ()
+    ) -> None:
+        """`usual` has the config's own incoming folders, where a batch is given others."""
+        self._usual = [os.path.realpath(folder) for folder in usual]
         self._config, self.labels, self._journal = config, labels, journal
         self.layout, self.only = config.layout, chosen_labels(config, labels)
         self.uses_destination = config.action != "tag"
-        self._exclusions = exclusions_of(config)
+        self._exclusions = exclusions_of(config, usual)
         self._read_archives()
         roots = [os.path.realpath(folder) for folder in config.incoming]
         # An old destination that is named as incoming is there to be sorted again, unless it has
@@ -79,14 +84,21 @@ class Places:
         roots = list(dict.fromkeys(map(os.path.realpath, self._config.incoming)))
         # Where a destination is an incoming folder too, only its labels' folders are avoided.
         shared = [it for it in archives if it.destination in roots]
-        self.incoming = Incoming(roots, avoided, self._exclusions, [it.holds for it in shared])
+        self.incoming = Incoming(
+            roots, avoided, self._exclusions, [it.holds for it in shared], self._usual
+        )
 
-    def route(self, folder: str, taken_at: datetime | None) -> Route:
-        """For a shot in this incoming folder. With no folder, whatever all routes share."""
+    def route(self, folder: str, taken_at: datetime | None, source: str = "") -> Route:
+        """For a shot in this incoming folder. With no folder, whatever all routes share.
+
+        One that was filed before from the `source` around a batch's folder still counts from there.
+        """
         date = taken_at.date().isoformat() if taken_at else ""
         if not folder:
             return Route(self._config.action or "move", self.layout, self.only, "", "", date)
         root = self.incoming.root_of(folder) or ""
+        if source and source == os.path.basename(home := self.incoming.home_of(root)):
+            root = home
         source, subfolder = os.path.basename(root), folder[len(root) :].lstrip("/")
         return Route(self.actions.out_of(folder), self.layout, self.only, source, subfolder, date)
 

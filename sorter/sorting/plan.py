@@ -1,5 +1,6 @@
 """The plan stage: from a shot and what the workers found to the move that files it."""
 
+import os
 from datetime import datetime
 
 from sorter.filing.applier import Applier
@@ -7,11 +8,13 @@ from sorter.filing.beside import standing
 from sorter.filing.dates import shot_date
 from sorter.filing.layout import folder_for
 from sorter.filing.refile import Refiler, is_placed_by_hand
-from sorter.filing.shot import Shot, name_of
+from sorter.filing.shot import Filed, Shot, name_of
+from sorter.filing.symlinks import pointee
 from sorter.journal.analysis import Analysis
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Move, Purpose, Step
 from sorter.journal.records import FiledShot, Note, Route
+from sorter.naming.renaming import renamed
 from sorter.sorting.analyse import Results
 from sorter.sorting.places import Places
 from sorter.system.signature import same_bytes
@@ -24,25 +27,22 @@ class Plans:
         self.planner = applier.planner
         self.refiler = Refiler(journal, applier.planner, places.labels[-1])
 
-    def route(self, shot: Shot, taken_at: datetime | None) -> Route:
-        return self.places.route(shot.folder, shot_date(list(shot.files), taken_at))
+    def route(self, shot: Shot, taken_at: datetime | None, source: str = "") -> Route:
+        return self.places.route(shot.folder, shot_date(list(shot.files), taken_at), source)
 
-    def new_shot(
-        self,
-        shot: Shot,
-        analysis: Analysis,
-        label: str = "",
-        old_links: dict[str, str] | None = None,
+    def new_shot(self, shot: Shot, analysis: Analysis) -> Move:
+        return self.filing(shot, analysis, analysis.verdict, self.route(shot, analysis.taken_at))
+
+    def filing(
+        self, shot: Shot, analysis: Analysis, label: str, route: Route, view: Filed | None = None
     ) -> Move:
-        """`label` overrules the verdict. `old_links` has symlinks that go, by their originals."""
-        label, route = label or analysis.verdict, self.route(shot, analysis.taken_at)
+        """`view` is the shot's symlinks, if they are to make way."""
         destination = self.places.destination
         if route.leaves_in_place(label):
             steps = self.refiler.in_place(shot.files, None, self.refiler.keyword(label, route))
         else:
             drafts = shot.drafts(route.action)
-            for draft in drafts if old_links else ():
-                draft.old_link = (old_links or {}).get(draft.source, "")
+            drafts = _in_place_of(view, drafts) if view else drafts
             steps = self.planner.to_folder(drafts, folder_for(destination, label, route))
         return Move(Purpose.SORT, steps, label, 0, destination, analysis, route)
 
@@ -70,10 +70,20 @@ class Plans:
         files = (filed.files if filed else {}) | shot.files
         keyword = self.refiler.keyword(record.label, record.route)
         steps = self.refiler.in_place(files, record, keyword, insists=False) if filed else []
-        move = Move(Purpose.UPDATE, steps, record.label, record.id, record.destination)
-        move.is_corrected = record.is_corrected
+        move = _update(record, steps)
         move.notes = {path: Note.in_place(record.route, it) for path, it in shot.files.items()}
         return move
+
+    def with_own_name(self, number: int) -> Move | None:
+        """After a rename: the entry that had the new name may have been renamed too by now."""
+        record = self.journal.shots.get(number)
+        if not record or not (shot := standing(self.journal, self.planner, record)):
+            return None
+        folder, name = os.path.dirname(shot.photo), os.path.basename(record.photo.origin)
+        if self.planner.occupant(f"{folder}/{name}"):
+            return None
+        steps = self.refiler.steps(shot, record.label, record.route, folder=folder, name=name)
+        return _update(record, steps)
 
     def redated(self, number: int) -> Move | None:
         """After late companions: a sidecar may have brought the date that the photo lacks."""
@@ -87,9 +97,26 @@ class Plans:
         if (route := record.route._replace(date=date.date().isoformat())) == record.route:
             return None
         steps = self.refiler.steps(shot, record.label, route, insists=False)
-        move = Move(Purpose.UPDATE, steps, record.label, number, record.destination, route=route)
-        move.is_corrected = record.is_corrected
-        return move
+        return _update(record, steps, route)
+
+
+def _update(record: FiledShot, steps: list[Step], route: Route | None = None) -> Move:
+    move = Move(Purpose.UPDATE, steps, record.label, record.id, record.destination, route=route)
+    move.is_corrected = record.is_corrected
+    return move
+
+
+def _in_place_of(view: Filed, drafts: list[Step]) -> list[Step]:
+    """The drafts, each with the link that it removes, and one for each real sidecar among those."""
+    links = {file.origin: file.path for file in view.record.files if pointee(file.path)}
+    for draft in drafts:
+        draft.old_link = links.get(draft.source, "")
+    old_name, name = os.path.basename(view.photo), drafts[0].target
+    return drafts + [
+        Step("move", path, renamed(os.path.basename(path), old_name, name), signature)
+        for path, signature in view.files.items()
+        if path != view.photo and not pointee(path)
+    ]
 
 
 def _may_replace(original: str, copy: str, results: Results) -> bool:

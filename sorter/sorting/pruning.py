@@ -12,6 +12,7 @@ from sorter.journal.plans import Move, Purpose, Step
 from sorter.journal.records import ShotState
 from sorter.sorting.places import Places
 from sorter.system.errors import DiskAwayError
+from sorter.system.signature import signature_of
 
 # An original may only have been renamed, so its link waits a moment, and while there is other work.
 _SHORTEST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 1, 10
@@ -83,13 +84,16 @@ class Pruner:
     def _moves_for(self, original: str) -> list[Move]:
         moves = []
         for record in self._journal.shots.namesakes(original):
-            if record.route.action != "symlink" or record.is_in_place:
+            if not record.has_symlink:
                 continue
             for file in (file for file in record.files if file.origin == original):
                 is_photo = file is record.photo
                 if is_photo and record.state is ShotState.GONE:
                     continue
                 link = (is_photo and self._drags.whereabouts(record)) or file.path
+                # An editor may have put a real file there, or a dry run have planned its rename.
+                if signature_of(link) or self._applier.planner.is_promised(link):
+                    continue
                 step = Step("stay", original, original, file.signature, old_link=link)
                 moves.append(
                     Move(Purpose.PRUNE, [step], record.label, record.id, record.destination)

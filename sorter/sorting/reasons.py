@@ -10,11 +10,14 @@ from sorter.system.signature import Signature, checksum
 
 def note_in_force(journal: Journal, places: Places, path: str, now: Signature) -> Note | None:
     """The journal's note on a file, unless the file or the config has changed since."""
-    if not (note := journal.notes.latest(path)) or note.reason is Reason.GONE:
+    if not (note := journal.notes.latest(path)):
         return None
     if not note.is_of_original:
         return note if note.signature.untouched(now) else None
-    return note if _fits_config(note, places, path) and is_as_noted(path, now, note) else None
+    if not _fits_config(note, places, path):
+        return None
+    is_same = note.signature.untouched(now) or has_same_bytes(path, now, *note.original)
+    return note if is_same else None
 
 
 def _fits_config(note: Note, places: Places, path: str) -> bool:
@@ -25,11 +28,9 @@ def _fits_config(note: Note, places: Places, path: str) -> bool:
     return is_same_only and (action == "tag") == (note.reason is Reason.TAG)
 
 
-def is_as_noted(path: str, now: Signature, note: Note) -> bool:
+def has_same_bytes(path: str, now: Signature, then: Signature, old_checksum: int | None) -> bool:
     """A chmod, or a restore from a backup, does not make an original new."""
-    if note.signature.untouched(now):
-        return True
-    if note.checksum is not None:
+    if old_checksum is not None:
         with contextlib.suppress(OSError):
-            return now.size == note.signature.size and checksum(path) == note.checksum
-    return now.same_content(note.signature)
+            return now.size == then.size and checksum(path) == old_checksum
+    return now.same_content(then)

@@ -15,16 +15,18 @@ from sorter.filing.filer import MAX_MOVES
 from sorter.filing.layout import is_label_folder
 from sorter.filing.refile import Refiler, is_placed_by_hand
 from sorter.filing.shot import Drag
+from sorter.imaging import capture_of
 from sorter.journal.analysis import Analysis
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Move, Purpose
-from sorter.journal.records import FiledShot, Route, ShotState
+from sorter.journal.records import FiledFile, FiledShot, Route, ShotState
 from sorter.model.classifier import Model
 from sorter.sorting.analyse import start_workers
 from sorter.sorting.choices import chosen_labels
 from sorter.sorting.revise import revised
 from sorter.sorting.worker_task import Job, analyse
 from sorter.system.errors import DiskAwayError, describe
+from sorter.system.signature import entry_at
 from sorter.workers.pool import Workers
 
 _UNFINISHED = "unfinished resort"
@@ -157,14 +159,19 @@ class Resort:
         return not (has_new_layout and is_label_folder(record))
 
     def _route(self, record: FiledShot) -> Route:
-        """A shot keeps its action. The config's layout and `only` are for its own destination."""
-        route = record.route
+        """The config counts for its own destination. Where it is silent, a shot keeps its `only`.
+
+        A shot keeps its action too, unless that has yet to do anything to it.
+        """
+        route, config = record.route, self._config
         if record.destination != self._destination:
             return route
-        layout, only = self._config.layout, self._only or route.only
-        if (layout, only) == (route.layout, route.only):
+        action, layout, only = route.action, config.layout, self._only or route.only
+        if record.is_in_place and config.action and "tag" not in (action, config.action):
+            action = config.action
+        if (action, layout, only) == route[:3]:
             return route
-        return Route(route.action, layout, only, route.source, route.folder, route.date)
+        return Route(action, layout, only, route.source, route.folder, route.date)
 
     def _plan(
         self, record: FiledShot, today: Analysis | None, stored: Analysis | None
@@ -192,8 +199,17 @@ class Resort:
 
 
 def _dated(route: Route, record: FiledShot, analysis: Analysis | None) -> Route:
+    """The route with the shot's date, which the user may have mended in the filed files."""
     taken_at = analysis.taken_at if analysis else None
-    if not taken_at and not route.date:
-        taken_at = shot_date([file.path for file in record.files], None)
-    date = taken_at.date().isoformat() if taken_at else route.date
-    return route if date == route.date else route._replace(date=date)
+    if any(map(_is_edited, record.files)):
+        taken_at = capture_of(record.photo.path).taken_at
+    elif route.date:
+        return route
+    taken_at = shot_date([file.path for file in record.files], taken_at)
+    return route._replace(date=taken_at.date().isoformat()) if taken_at else route
+
+
+def _is_edited(file: FiledFile) -> bool:
+    with contextlib.suppress(OSError):
+        return not (entry_at(file.path) or file.signature).same_content(file.signature)
+    return False

@@ -49,7 +49,7 @@ class Revisit:
         self._is_corrected = self._is_same and record.is_corrected
         keeps_label = self._is_corrected or (self._is_same and not is_to_be_asked_anew)
         self._label = record.label if keeps_label else self._analysis.verdict
-        self._route = plans.route(shot, self._analysis.taken_at)
+        self._route = plans.route(shot, self._analysis.taken_at, record.route.source)
 
     def move(self) -> Move:
         record, route = self._record, self._route
@@ -57,9 +57,8 @@ class Revisit:
             return self._filed_anew()
         if not self._shot.entry:
             is_deleted_by_user = record.state is not ShotState.GONE and self._is_same
-            return (
-                self._only_noted() if is_deleted_by_user and not self._again else self._filed_anew()
-            )
+            stays_deleted = is_deleted_by_user and not self._again
+            return self._only_noted() if stays_deleted else self._filed_anew()
         if record.is_in_place:
             is_another_photo = not self._is_same and route.action != "tag"
             if is_another_photo or not route.leaves_in_place(self._label):
@@ -77,11 +76,7 @@ class Revisit:
         return today in ("move", "tag") or (self._again and before == "symlink" != today)
 
     def _must_keep_both(self, filed: Filed) -> bool:
-        if (
-            not self._is_changed
-            or filed.record.is_in_place
-            or filed.record.route.action == "symlink"
-        ):
+        if not self._is_changed or filed.record.is_in_place or filed.record.has_symlink:
             return False
         is_one_file = filed.files[filed.photo].inode == self._shot.files[self._shot.photo].inode
         return not is_one_file and not (self._copy and self._is_same)
@@ -89,10 +84,9 @@ class Revisit:
     def _filed_anew(self) -> Move:
         """Under its old number, by which its correction is known, if nothing of that stays."""
         record, shot, route = self._record, self._shot, self._route
-        has_links = record.route.action == "symlink" and not record.is_in_place
-        drops_links = has_links and not route.leaves_in_place(self._label)
-        old_links = {it.origin: it.path for it in record.files if drops_links and shot.entry}
-        move = self._plans.new_shot(shot, self._analysis, self._label, old_links)
+        drops_links = record.has_symlink and not route.leaves_in_place(self._label)
+        view = standing(self._plans.journal, self._plans.planner, record) if drops_links else None
+        move = self._plans.filing(shot, self._analysis, self._label, route, view)
         move.is_corrected, move.renamed = self._is_corrected, shot.renamed
         if record.is_in_place:
             leaves_nothing = record.route.action != "tag" or route.action == "move"
@@ -139,14 +133,22 @@ class Revisit:
         return move
 
     def _notes(self, *, in_place: bool) -> dict[str, Note]:
-        """The companions of an entry are left to come round again, as late ones."""
+        """An entry's companions are noted as they were, so that those that differ come round."""
         shot, record = self._shot, self._record
         if in_place:
             return {path: Note.in_place(self._route, it) for path, it in shot.files.items()}
-        old = self._plans.journal.notes.latest(next(iter(shot.renamed), shot.photo))
-        content = old.checksum if old and not self._is_changed else None
+        earlier = self._plans.journal.originals.of(record.id)
+        originals = {shot.renamed.get(path, path): it for path, it in earlier.items()}
+        content = (
+            None if self._is_changed or shot.photo not in originals else originals[shot.photo][1]
+        )
         reason = Reason(record.route.action)
-        return {shot.photo: Note(reason, record.destination, shot.files[shot.photo], content)}
+        notes = {shot.photo: Note(reason, record.destination, shot.files[shot.photo], content)}
+        for path in (it for it in shot.renamed.values() if it != shot.photo and it in originals):
+            then, now = originals[path], shot.files[path]
+            signature = now if now.same_content(then.signature) else then.signature
+            notes[path] = Note(reason, record.destination, signature, then.checksum)
+        return notes
 
 
 def _verdict_of(record: FiledShot) -> Analysis:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections import deque
+from collections.abc import Callable
 
 from sorter.filing import transfer
 from sorter.filing.applier import Applier
@@ -20,6 +21,7 @@ from sorter.sorting.revisit import Revisit, caught_up
 from sorter.sorting.setbacks import Setbacks
 
 _ROUND_BYTES = 256 << 20
+_Plan = Callable[[int], Move | None]
 
 
 class Rounds:
@@ -40,8 +42,10 @@ class Rounds:
         self._long: deque[tuple[Shot, Results]] = deque()
         """Shots with a long file wait here while another is being copied."""
         self._under_way: tuple[Shot, Results] | None = None
-        self.late: set[int] = set()
-        """The filed shots that have just been joined by companions."""
+        self._afterthoughts: dict[int, _Plan] = {}
+        """By shot, what may have to follow the move that it has just made."""
+        self._renames: dict[int, _Plan] = {}
+        """The same, but these wait until there is no other work."""
 
     @property
     def has_long_work(self) -> bool:
@@ -85,6 +89,8 @@ class Rounds:
             shot, results = self.waiting[0]
             sizes = [signature.size for signature in shot.files.values()]
             is_long = max(sizes) >= transfer.LONG_COPY_BYTES
+            if shot.record and any(shot.record.id == move.shot for _, _, move in planned):
+                break  # Its record is about to change.
             if is_long and is_copying:
                 self._long.append((shot, results))
             elif move := self._plan(shot, results):
@@ -139,24 +145,42 @@ class Rounds:
             self._report.copying(keeper)
         self._report.finished(move)
         if shot.is_late and not move.error:
-            self.late.add(move.shot)
+            self._afterthoughts[move.shot] = self._plans.redated
+        elif shot.renamed and move.purpose is Purpose.UPDATE and _has_other_name(move, shot):
+            self._renames[move.shot] = self._plans.with_own_name
 
-    def redate(self) -> None:
-        """Late companions may have brought the date that their photos lack."""
-        if not self.late:
+    @property
+    def has_afterthoughts(self) -> bool:
+        return bool(self._afterthoughts or self._renames)
+
+    def think_again(self, *, is_quiet: bool) -> None:
+        """Make the moves that earlier ones have made possible."""
+        if is_quiet:
+            self._afterthoughts |= self._renames
+            self._renames = {}
+        if not self._afterthoughts:
             return
         with self._applier.locked():
             moves: list[Move] = []
-            while self.late and len(moves) < MAX_MOVES:
-                with contextlib.suppress(OSError):  # Then `resort` will see to it.
-                    moves += filter(None, [self._plans.redated(self.late.pop())])
+            while self._afterthoughts and len(moves) < MAX_MOVES:
+                number, plan = self._afterthoughts.popitem()
+                with contextlib.suppress(OSError):  # The shot is no worse off than it was.
+                    moves += filter(None, [plan(number)])
             self._applier.apply(moves)
         for move in (move for move in moves if move is not self._applier.long_move):
             self._report.finished(move)
+
+
+def _has_other_name(move: Move, shot: Shot) -> bool:
+    """Whether the entry of an original with a new name could not have that name."""
+    name = os.path.basename(shot.photo)
+    if move.error or not move.steps or name == os.path.basename(next(iter(shot.renamed))):
+        return False
+    return os.path.basename(move.lead.target) != name
 
 
 def _dealt_with(shot: Shot, move: Move) -> list[str]:
     """The others are companions of an original that was filed before. They go round again."""
     if shot.is_late or move.purpose is Purpose.SORT:
         return list(shot.files)
-    return [path for path in shot.files if path in move.notes]
+    return [path for path, note in move.notes.items() if note.signature == shot.files.get(path)]

@@ -48,10 +48,8 @@ class Setbacks:
         reason, state = Reason.FAILED if is_unreadable else Reason.RETRYING, State.FAILED
         if is_unreadable and path == shot.photo and not name_of(path).is_photo:
             reason, state = Reason.UNJUDGED, State.UNJUDGED
-        earlier = self._journal.notes.latest(path)
-        # An original keeps the checksum that tells whether its copy is as it was made.
-        note = Note(reason, describe(error), entry.signature, earlier.checksum if earlier else None)
-        is_news = note != earlier
+        note = Note(reason, describe(error), entry.signature)
+        is_news = note != self._journal.notes.latest(path)
         entry.attempts += 1
         seconds = self._policy.seconds_to_retry(error, entry.attempts)
         if is_news:

@@ -35,7 +35,7 @@ def explain(path: str, journal: Journal, places: Places, idle: str) -> tuple[str
         if not shot.is_in_place:
             return "filed", _story_of(path, shot, journal)
         if note and note.reason is Reason.TAG and any(file.rewrite for file in shot.files):
-            return "tagged", f"it is tagged {shot.label}, with deviation {shot.deviation}"
+            return "tagged", f"it was tagged {shot.label}, with deviation {shot.deviation}"
         if note and note.is_of_original:
             why = "gets no keyword" if note.reason is Reason.TAG else "is not among `only`"
             return "judged", f"it is {shot.label}, with deviation {shot.deviation}, which {why}"
@@ -112,6 +112,10 @@ def _first_files(incoming: Incoming) -> tuple[list[str], bool]:
     return paths, True
 
 
+def _in_all(by_destination: dict[str, dict[str, int]]) -> dict[str, int]:
+    return dict(sum(map(Counter, by_destination.values()), Counter()))
+
+
 def status(config: Config, paths: list[str]) -> dict[str, Any]:
     """Explains `paths`, or else the first files found in incoming and all that failed."""
     journal = Journal(config.state, writable=False)
@@ -132,6 +136,12 @@ def status(config: Config, paths: list[str]) -> dict[str, Any]:
             state, why = "failed", str(error.strerror)
         files.append({"path": path, "state": state, "why": why})
     counts = Counter(file["state"] for file in files)
+    in_place = journal.shots.counts(in_place=True)
+    filed = {
+        destination: dict(with_entries)
+        for destination, labels in places.counts.items()
+        if (with_entries := Counter(labels) - Counter(in_place.get(destination, {})))
+    }
     last = journal.batches.last()
     batch = journal.batches.summaries(last)[-1] if last else None
     return {
@@ -139,8 +149,9 @@ def status(config: Config, paths: list[str]) -> dict[str, Any]:
         **(instance or {}),
         "incoming": places.incoming.roots,
         "destination": places.destination,
-        "filed": dict(sum(map(Counter, places.counts.values()), Counter())),
-        "filed_by_destination": places.counts,
+        "filed": _in_all(filed),
+        "filed_by_destination": filed,
+        "in_place": _in_all(in_place),
         "last_batch": {"files": batch.files, "at": batch.ended_at} if batch else None,
         "unfinished_moves": [
             {"path": move.lead.source, "to": move.lead.target}

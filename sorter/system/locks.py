@@ -103,7 +103,7 @@ class MoveLock:
 class Instance:
     """The claim to be the one sorter that scans with this state, and its word to `status`."""
 
-    def __init__(self, state: Path, command: str) -> None:
+    def __init__(self, state: Path, command: str, way_out: str = "") -> None:
         self._file = _open(state, "running.lock")
         self._facts = {"pid": os.getpid(), "command": command, "started": time.time()}
         if _try_lock(self._file.fileno(), 0.3):  # `running` holds the lock for an instant.
@@ -114,6 +114,7 @@ class Instance:
         raise StateError(
             f"another sorter is already running with the state in {state}"
             f" (`sorter {other.get('command', 'run')}`, process {other.get('pid', 'unknown')})"
+            + (way_out and f"; {way_out}")
         )
 
     def announce(self, **facts: object) -> None:

@@ -104,7 +104,7 @@ def test_tagging_moves_nothing_and_undo_restores_the_exact_bytes(site):
     assert {name for name in tagged if tagged[name] != files.get(name)} == {"a.jpg.xmp", "b.xmp"}
     assert tagged["b.xmp"].count(b">flowers<") == 3 and not site.sorted.exists()
     assert "Tagged 0 photos" in site.run("sort").stdout
-    assert "it is tagged flowers" in site.run("status", site.incoming / "a.jpg").stdout
+    assert "it was tagged flowers" in site.run("status", site.incoming / "a.jpg").stdout
     site.run("undo")
     assert tree(site.incoming) == files
 
@@ -194,3 +194,13 @@ def test_a_pattern_that_would_silently_match_nothing_is_refused(bench, pattern):
     bench.configure(exclude=(pattern,))
     with pytest.raises(ConfigError, match="exclude"):
         bench.sort()
+
+
+def test_a_dry_run_names_the_sidecars_that_cannot_be_written(site):
+    site.configure(action="tag")
+    site.drop(files := {"a.jpg": flower(), "a.xmp": SIDECAR, "b.jpg": flower(1), "b.jpg.xmp": b""})
+    (site.incoming / "a.xmp").chmod(0o444)
+    for arguments in (["--dry-run"], []):
+        said = site.run("sort", *arguments, status=1)
+        assert "read-only" in said.stderr and "empty" in said.stderr and " 0 photos" in said.stdout
+    assert tree(site.incoming) == files

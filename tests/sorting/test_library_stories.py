@@ -78,6 +78,15 @@ class Story:
             for file in list(path.parent.glob(f"{path.stem}.*")):
                 file.rename(file.with_name(file.name.replace(path.stem, new)))
 
+    def swap(self):
+        """Two shots in one folder take each other's names."""
+        if self.action == "symlink" or not (first := self.any_original()):
+            return
+        second = self.rng.choice(sorted(first.parent.glob("*.jpg")))
+        for old, new in ((first.stem, "spare"), (second.stem, first.stem), ("spare", second.stem)):
+            for file in list(first.parent.glob(f"{old}.*")):
+                file.rename(file.with_name(file.name.replace(old, new)))
+
     def rename_folder(self):
         if path := self.any_original():
             path.parent.rename(self.bench.incoming / f"folder {next(self.serials)}")
@@ -151,7 +160,7 @@ class Story:
 
     def tell(self, length):
         acts = [self.add] * 4 + [self.rewrite_metadata, self.correct] * 2
-        acts += [self.overwrite, self.rename, self.rename_folder, self.delete, self.drag]
+        acts += [self.overwrite, self.swap, self.rename, self.rename_folder, self.delete, self.drag]
         for act in self.rng.choices([*acts, self.resort, self.rebuild], k=length):
             self.told.append(act.__name__)
             act()

@@ -170,3 +170,13 @@ def test_sort_with_a_folder_works_beside_the_daemon_and_doubles_nothing(site):
     assert len(names(site.sorted)) == 301
     assert site.json("status")[0]["filed"] == {"flowers": 301, "noflowers": 1}
     assert "already running" in site.run("sort", status=1).stderr
+
+
+def test_a_date_that_is_mended_in_a_filed_photo_counts(site):
+    site.configure(layout="{label}/{year}")
+    site.drop({"a.jpg": flower(), "b.jpg": taken(1999, seed=1)})
+    site.run("sort")
+    write(site.sorted, {"flowers/undated/a.jpg": taken(2011), "flowers/1999/b.jpg": taken(2012)})
+    for _ in range(2):
+        site.run("resort")
+        assert names(site.sorted) == ["flowers/2011/a.jpg", "flowers/2012/b.jpg"]

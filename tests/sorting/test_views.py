@@ -10,6 +10,8 @@ from bench import Bench, picture_in
 from faulty_disk import Crash, Disk
 from support import flower, other, taken, tree, wait_for
 
+from sorter.sorting.retry import NEVER_GIVE_UP
+
 VIEWS = pytest.mark.parametrize("action", ["copy", "link", "symlink"])
 
 
@@ -133,7 +135,7 @@ def test_symlinks_stay_while_a_disk_inside_the_library_is_away(site, in_namespac
     in_namespace("mkdir in/disk && mount -t tmpfs none in/disk && mv in/a.jpg in/disk")
     site.run("sort")
     in_namespace("umount in/disk && rm in/b.jpg")
-    assert "1 symlink to deleted originals" in site.run("sort").stdout
+    assert "1 dead symlink removed" in site.run("sort").stdout
     assert os.listdir(site.sorted / "flowers") == ["disk"]
     assert (site.sorted / "flowers/disk/a.jpg").is_symlink()
 
@@ -215,3 +217,66 @@ def test_a_crash_while_a_copy_is_replaced_never_costs_its_picture(second_device,
         bench.journal.close()
         if disk.calls < call:
             return
+
+
+@VIEWS
+def test_renumbering_leaves_each_original_its_entry_and_name(bench, action):
+    bench.action = action
+    bench.sort(
+        {f"{n}.{it}": b"%d" % n * n + it.encode() for n in (1, 2, 3) for it in ("jpg", "xmp")}
+    )
+    for path in sorted(bench.incoming.iterdir(), reverse=True):
+        path.rename(path.with_stem(str(int(path.stem) + 1)))
+    bench.sort()
+    assert bench.view() == {f"flowers/{name}": it for name, it in tree(bench.incoming).items()}
+    assert bench.counts() == {"flowers": 3}
+
+
+def test_an_original_that_is_moved_without_its_mtime_keeps_its_one_copy(bench):
+    bench.action = "copy"
+    bench.sort({"a.jpg": b"photo"})
+    (bench.incoming / "a.jpg").unlink()
+    bench.sort({"new/b.jpg": b"photo"})
+    assert bench.view() == {"flowers/new/b.jpg": b"photo"}
+
+
+def test_a_copy_that_is_the_last_with_a_date_is_kept(site):
+    site.configure(action="copy", layout="{label}/{year}")
+    for photo in (taken(2019), flower()):
+        site.drop({"a.jpg": photo})
+        site.run("sort")
+    assert tree(site.sorted) == {
+        "flowers/2019/a.jpg": taken(2019),
+        "flowers/undated/a.jpg": flower(),
+    }
+
+
+def test_real_files_in_a_view_of_symlinks_are_never_left_behind_or_forgotten(bench):
+    bench.action = "symlink"
+    bench.sort({"t/a.jpg": b"a", "t/b.jpg": b"b"})
+    (bench.sorted / "flowers/t/a.jpg.xmp").write_bytes(b"history")
+    rewrite(bench.sorted / "flowers/t/b.jpg", b"b|rated")
+    (bench.incoming / "t/b.jpg").unlink()
+    bench.sort()
+    bench.configure(action="move", layout="{label}")
+    bench.sort()
+    assert sorted(bench.view()) == ["flowers/a.jpg", "flowers/a.jpg.xmp", "flowers/t/b.jpg"]
+    assert bench.counts() == {"flowers": 2}
+
+
+def test_sorting_a_part_of_incoming_keeps_its_patterns_and_folders(site):
+    site.configure(action="copy", exclude=["2019/private/"])
+    site.drop({"2019/private/a.jpg": flower(), "2019/trip/b.jpg": flower(1)})
+    site.run("sort")
+    site.run("sort", "--again", site.incoming / "2019")
+    assert list(tree(site.sorted)) == ["flowers/2019/trip/b.jpg"]
+
+
+def test_renaming_a_folder_does_not_have_the_daemon_file_what_was_undone(bench):
+    bench.action = "copy"
+    bench.sort({"t/a.jpg": b"photo"})
+    bench.undo()
+    (bench.incoming / "t").rename(bench.incoming / "u")
+    bench.start(NEVER_GIVE_UP)
+    bench.run()
+    assert bench.view() == {}
