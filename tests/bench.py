@@ -13,8 +13,10 @@ from support import Clock, tree, write
 
 from sorter.config import load_config
 from sorter.filing.background import Background
-from sorter.filing.corrections import notice_drags, relabel
+from sorter.filing.beside import standing
+from sorter.filing.corrections import correction, notice_drags
 from sorter.filing.filer import Filer
+from sorter.filing.refile import Refiler
 from sorter.filing.undo import Choice, undo_chosen
 from sorter.imaging import UnreadableError, capture_of
 from sorter.intake.backlog import Backlog
@@ -30,6 +32,17 @@ from sorter.sorting.resort import Resort
 from sorter.sorting.retry import COME_TO_AN_END
 
 LABELS = ("flowers", "noflowers")
+
+
+def relabel(filer, number, label, labels):
+    """A correction as the review page makes it, but a photo that has the label is not confirmed."""
+    with filer.locked():
+        shot = standing(filer.journal, filer.planner, filer.journal.shots.get(number))
+        if shot.record.label != label:
+            move = correction(Refiler(filer.journal, filer.planner, labels[-1]), shot, label)
+            filer.apply([move])
+            if move.error:
+                raise move.error
 
 
 def picture_in(data):

@@ -20,8 +20,8 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
     from sorter.config import ConfigError
     from sorter.journal.journal import Journal
     from sorter.model.errors import ModelError
-    from sorter.model.loading import load_model
     from sorter.sorting.check import forecast, open_for_checking, problems
+    from sorter.sorting.model import current_model
     from sorter.sorting.places import Places, require_usable
 
     config = read_config(config_path)
@@ -30,7 +30,7 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
     found: list[Exception] = []
     labels: tuple[str, ...] = ()
     try:
-        labels = load_model(config).labels
+        labels = current_model(config, writable=False).labels
         require_usable(config, labels)
     except (ConfigError, ModelError) as error:
         found.append(error)

@@ -86,7 +86,7 @@ def undo(
 
 def _report(moves: Iterable["Move"], dry_run: bool) -> int:
     """Returns how many photos were skipped."""
-    restored = skipped = entries = 0
+    restored = skipped = entries = relabelled = 0
     for move in moves:
         if move.error:
             say(f"Skipped {move.failed_at}: {describe(move.error)}")
@@ -96,11 +96,16 @@ def _report(moves: Iterable["Move"], dry_run: bool) -> int:
             entries += sum(step.duplicate or step.action == "stay" for step in move.changes)
             if dry_run:
                 show_plan(move)
+        elif move.label:
+            relabelled += 1
     summary = f"{'Would put' if dry_run else 'Put'} back {counted(restored, 'file')}"
     if skipped:
         say(f"{summary}; skipped {counted(skipped, 'photo')}.")
-    else:
+    elif restored or not relabelled:
         say(f"{summary}." if restored else "Nothing to undo.")
+    if relabelled:
+        verb = "Would restore" if dry_run else "Restored"
+        say(f"{verb} what was on record of {counted(relabelled, 'photo')} that had not moved.")
     if entries:
         say(f"{entries:,} of these stood there all along, so only a copy or link has to go.")
     return skipped

@@ -1,12 +1,11 @@
 """A filed shot that changes label: moved from the review page, or dragged by hand."""
 
-import errno
 import os
 from collections.abc import Iterator, Sequence
 
 from sorter.filing.applier import Applier
 from sorter.filing.archives import archives_in
-from sorter.filing.beside import companions_now, standing
+from sorter.filing.beside import companions_now
 from sorter.filing.drags import Drags
 from sorter.filing.filer import MAX_MOVES, Filer
 from sorter.filing.layout import Archive
@@ -19,22 +18,6 @@ from sorter.journal.plans import Move, Purpose
 from sorter.journal.records import FiledShot, Route
 from sorter.system.errors import DiskAwayError
 from sorter.system.signature import entry_at
-
-
-def relabel(filer: Filer, number: int, label: str, labels: Sequence[str]) -> int | None:
-    """Move a shot to `label`, as a batch, whose number is returned. None if it is there."""
-    with filer.locked():
-        record = filer.journal.shots.get(number)
-        if not record or not (shot := standing(filer.journal, filer.planner, record)):
-            raise FileNotFoundError(errno.ENOENT, "the photo is no longer where it was filed")
-        if record.label == label:
-            return None
-        move = correction(Refiler(filer.journal, filer.planner, labels[-1]), shot, label)
-        filer.batch = None
-        filer.apply([move])
-        if move.error:
-            raise move.error
-        return filer.batch
 
 
 def correction(refiler: Refiler, shot: Filed, label: str) -> Move:

@@ -5,8 +5,8 @@ from sorter.journal.moves import NOT_UNDONE, UNDOABLE
 from sorter.journal.plans import Batch, Purpose, Undoable
 from sorter.journal.values import text
 
-# A batch in which every photo stayed where it was is not worth an undo of its own.
-_WORTH_UNDOING = f"{UNDOABLE} AND changes"
+# A batch in which every photo stayed where it was is not worth an undo, unless the user made it.
+_COUNTS = "(changes OR purpose = 'correct')"
 
 
 class Batches:
@@ -18,7 +18,7 @@ class Batches:
 
     def last(self) -> int:
         """The latest that undo has not yet tried, or 0."""
-        sql = f"SELECT batch FROM moves WHERE state = 'done' AND {_WORTH_UNDOING}"
+        sql = f"SELECT batch FROM moves WHERE state = 'done' AND {UNDOABLE} AND {_COUNTS}"
         return self._database.value(f"{sql} ORDER BY batch DESC LIMIT 1") or 0
 
     def of(self, move: int) -> int:
@@ -38,7 +38,7 @@ class Batches:
         rows = self._database.read(
             lambda *row: row,
             "SELECT batch, max(at), max(purpose), count(DISTINCT shot), sum(changes), max(id),"
-            f" min(state) = 'skipped' FROM moves WHERE batch >= ? AND {NOT_UNDONE} AND changes"
+            f" min(state) = 'skipped' FROM moves WHERE batch >= ? AND {NOT_UNDONE} AND {_COUNTS}"
             " GROUP BY batch ORDER BY batch DESC",
             first,
         )

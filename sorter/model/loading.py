@@ -1,11 +1,9 @@
 """Loading the configured model."""
 
 import math
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from sorter.config import Config, cache_folder
 from sorter.model import storage
@@ -13,8 +11,6 @@ from sorter.model.classifier import Model
 from sorter.model.corrections import (
     Corrections,
     contents,
-    corrections_path,
-    load_corrections,
     seen_by,
 )
 from sorter.model.encoders.fetching import prepare, prepare_if_at_hand
@@ -61,22 +57,6 @@ def prepared_sights(sights: Sequence[Sight], config: Config) -> list[Sight]:
 
 def notice(line: str) -> None:
     print(printable(line), file=sys.stderr)
-
-
-def load_model(config: Config, other: Path | None = None) -> Model:
-    """The configured weights with what is stored for them, or `other` weights as they are.
-
-    It has no categories. `sorting.model.current_model` gives the whole model.
-    """
-    if other and other != config.weights:
-        return model_of(Weights.load(other), {}, config)
-    weights = load_weights(config)
-    learned = corrections_path(config.state, weights)
-    try:
-        corrections = load_corrections(learned, weights) if os.path.exists(learned) else {}
-    except ModelError as error:
-        raise ModelError(f"{error}. `sorter learn` makes it again") from None
-    return model_of(weights, corrections, config)
 
 
 def model_of(weights: Weights, corrections: Corrections, config: Config) -> Model:

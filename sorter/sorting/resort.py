@@ -21,6 +21,7 @@ from sorter.journal.journal import Journal
 from sorter.journal.plans import Move, Purpose
 from sorter.journal.records import FiledFile, FiledShot, Route, ShotState
 from sorter.model.classifier import Model
+from sorter.model.words.space import KIND
 from sorter.sorting.analyse import start_workers
 from sorter.sorting.choices import chosen_labels
 from sorter.sorting.revise import revised
@@ -131,7 +132,7 @@ class Resort:
         results = self._workers.map(analyse, jobs) if jobs else []
         for (number, path), result in zip(paths.items(), results, strict=True):
             if isinstance(result, Analysis):
-                today[number] = result
+                today[number] = _with_index_of(stored[number], result)
                 self.tally.opened += 1
             elif isinstance(result, FileNotFoundError):
                 self._missing.add(number)
@@ -196,6 +197,13 @@ class Resort:
         except OSError as error:
             move.fail(record.photo.path, error)
         return move
+
+
+def _with_index_of(stored: Analysis, fresh: Analysis) -> Analysis:
+    """The embedding by which `find` knows a photo outlasts a verdict that was made without it."""
+    if stored.embedding_kind != KIND or fresh.embedding_kind == KIND:
+        return fresh
+    return fresh._replace(embedding=stored.embedding, embedding_kind=KIND)
 
 
 def _dated(route: Route, record: FiledShot, analysis: Analysis | None) -> Route:

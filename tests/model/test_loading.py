@@ -6,9 +6,9 @@ from support import ROOT, flower, write
 from sorter.config import load_config
 from sorter.imaging import open_photo
 from sorter.model.classifier import Classifier
-from sorter.model.loading import load_model
 from sorter.model.weights import Weights
 from sorter.shipped import SHIPPED_WEIGHTS
+from sorter.sorting.model import current_model
 
 RELEASED = ROOT / "tests/released/format-1"
 
@@ -18,11 +18,14 @@ def test_the_identity_follows_the_weights_and_the_lessons_and_not_the_file(site)
     dataclasses.replace(weights, training={}).save(site.home / "saved anew")
     site.configure(weights=RELEASED / "hue.safetensors")
     config = load_config(site.config)
-    plain = load_model(config).identity
-    assert load_model(config, site.home / "saved anew").identity == plain
+    plain = current_model(config, writable=False).identity
+    assert current_model(config, writable=False, other=site.home / "saved anew").identity == plain
 
     shutil.copytree(RELEASED / "state", site.state)
-    taught, shipped = load_model(config), load_model(config, SHIPPED_WEIGHTS["hue"])
+    taught, shipped = (
+        current_model(config, writable=False),
+        current_model(config, writable=False, other=SHIPPED_WEIGHTS["hue"]),
+    )
     assert len({plain, taught.identity, shipped.identity}) == 3
 
 
@@ -31,7 +34,9 @@ def test_embeddings_are_small_and_unlike_networks_give_unlike_kinds(site):
     config, kinds = load_config(site.config), []
     for weights in (*SHIPPED_WEIGHTS.values(), RELEASED / "article.safetensors"):
         with open_photo(str(site.home / "a.jpg")) as photo:
-            judgement = Classifier(load_model(config, weights)).judge(photo, 0.2)
+            judgement = Classifier(current_model(config, writable=False, other=weights)).judge(
+                photo, 0.2
+            )
         assert 4 < len(judgement.embedding) <= 1024
         kinds.append(judgement.embedding_kind)
     assert len({kind.partition("/")[0] for kind in kinds}) == 3

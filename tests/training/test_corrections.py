@@ -12,7 +12,8 @@ from sorter.model.corrections import (
     load_corrections,
     save_corrections,
 )
-from sorter.model.loading import load_model, load_weights
+from sorter.model.loading import load_weights
+from sorter.sorting.model import current_model
 from sorter.training.learning import Correction, forget, learn
 
 
@@ -66,12 +67,12 @@ def test_learning_shows_the_shortcut_old_corrections_whose_photos_remain(site, c
     (site.home / "b").rename(site.home / "away")
     assert str(learn(config, [a, b], never)) == "Nothing new to learn; 2 corrections in use."
     assert [len(photo.embeddings) for photo in stored(config).values()] == [3, 2]
-    assert load_model(config).weights.looks[0].sight.side == 98
+    assert current_model(config, writable=False).weights.looks[0].sight.side == 98
     assert "`sorter learn`" in capsys.readouterr().err
 
     (site.home / "away").rename(site.home / "b")
     learn(config, [a, b], never)
-    assert load_model(config).weights.looks[0].sight.side == 160
+    assert current_model(config, writable=False).weights.looks[0].sight.side == 160
 
 
 def test_released_corrections_are_kept_whole_when_more_are_learned(site):

@@ -2,9 +2,9 @@ import contextlib
 import shutil
 
 import pytest
+from bench import relabel
 from support import DATA, flower, needs_data, other, tree, wait_for, write
 
-from sorter.filing.corrections import relabel
 from sorter.filing.filer import Filer
 from sorter.journal.journal import Journal
 
