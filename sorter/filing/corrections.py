@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 
 from sorter.filing.applier import Applier
-from sorter.filing.archives import archives_in
 from sorter.filing.beside import companions_now
 from sorter.filing.drags import Drags
 from sorter.filing.filer import MAX_MOVES, Filer
@@ -16,7 +15,6 @@ from sorter.filing.shot import Drag, Filed
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Move, Purpose
 from sorter.journal.records import FiledShot, Route
-from sorter.system.errors import DiskAwayError
 from sorter.system.signature import entry_at
 
 
@@ -34,12 +32,9 @@ def correction(refiler: Refiler, shot: Filed, label: str) -> Move:
 
 def _all_drags(journal: Journal, labels: Sequence[str]) -> Iterator[Drag]:
     """A destination whose disk is away is left for later."""
-    drags = Drags(journal, labels)
-    for destination in archives_in(journal, labels):
-        try:
-            journal.disks().require(destination)
-        except DiskAwayError:
-            continue
+    drags, destinations = Drags(journal, labels), journal.shots.layouts()
+    away = journal.disks().away(destinations)
+    for destination in (it for it in destinations if it not in away):
         yield from drags.all_in(destination)
 
 

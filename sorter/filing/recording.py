@@ -2,10 +2,11 @@
 
 from sorter.filing import noting, tidying
 from sorter.filing.outcome import Outcome
+from sorter.filing.plan import place_beside
 from sorter.filing.transfer import Pulse
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Move, Purpose, Step
-from sorter.journal.records import FiledFile, ShotState
+from sorter.journal.records import FiledFile, FiledShot, ShotState
 from sorter.system.signature import entry_at
 
 
@@ -33,13 +34,25 @@ def record(journal: Journal, move: Move, pulse: Pulse) -> None:
 
 
 def _record_findings(journal: Journal, outcome: Outcome) -> None:
-    move = outcome.move
+    move, before = outcome.move, outcome.before
+    if before and before.is_in_place and move.purpose is Purpose.UPDATE and move.steps:
+        move.renamed = move.renamed or _renames_by_steps(before, move)
     if move.renamed:
         journal.placing.rename_originals(move.shot, move.renamed)
         noting.forget_old_names(journal, move)
         outcome.before = journal.shots.get(move.shot)
     if move.displaces:
         journal.placing.mark(move.displaces, ShotState.DISPLACED)
+
+
+def _renames_by_steps(before: FiledShot, move: Move) -> dict[str, str]:
+    """A crash loses what was found out. But a shot in place has its steps where it now stands."""
+    old_photo, photo = before.photo.path, move.lead.source
+    if photo == old_photo:
+        return {}
+    sources = {step.source for step in move.steps}
+    places = {it.path: place_beside(photo, it.path, old_photo) for it in before.companions}
+    return {old_photo: photo} | {old: new for old, new in places.items() if new in sources}
 
 
 def _record_files(journal: Journal, outcome: Outcome) -> None:

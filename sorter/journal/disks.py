@@ -1,6 +1,7 @@
 """Remembers the disks that photos have been on, so that their bare mount points are known."""
 
 import os
+from collections.abc import Iterable
 
 from sorter.journal.database import Database
 from sorter.system.errors import DiskAwayError
@@ -28,6 +29,16 @@ class Disks:
             )
         self._present.add(folder)
         self.remember(real)
+
+    def away(self, folders: Iterable[str]) -> dict[str, str]:
+        """For each of the folders whose disk is away, a sentence that says so."""
+        causes = {}
+        for folder in folders:
+            try:
+                self.require(folder)
+            except DiskAwayError as error:
+                causes[folder] = str(error)
+        return causes
 
     def remember(self, real_folder: str) -> None:
         point = self._mounts.point_of(real_folder)

@@ -31,9 +31,7 @@ class Recogniser:
         """The shot with its record, if its photo is an original that was filed before."""
         photo = next(iter(files))
         action = self._places.actions.out_of(os.path.dirname(photo))
-        from_here = [it for it in namesakes if it.photo.origin == photo and it.has_original]
-        # A photo may have both a keyword and an entry. Today's action tells which is meant.
-        from_here.sort(key=lambda it: (it.route.action == "tag") != (action == "tag"))
+        from_here = self._filed_from(photo, namesakes, action)
         for record in from_here:
             if not self._changed(record, {photo: files[photo]}):
                 return Shot(photo, files, record, self._entry_of(record))
@@ -46,6 +44,21 @@ class Recogniser:
             return None
         entry, changed = self._entry_of(from_here[0]), frozenset([photo])
         return Shot(photo, files, from_here[0], entry, {}, changed, self._copies(entry, changed))
+
+    def _filed_from(self, photo: str, namesakes: list[FiledShot], action: str) -> list[FiledShot]:
+        """The shots whose original had this path, likeliest first."""
+        records = [it for it in namesakes if it.photo.origin == photo and it.has_original]
+        if len(records) > 1 and (note := self._journal.notes.latest(photo)):
+            # Several pictures have had the name. The note tells which had it last.
+            originals = {it.id: self._journal.originals.of(it.id).get(photo) for it in records}
+            last = [
+                it
+                for it, old in originals.items()
+                if old and old.signature.same_content(note.signature)
+            ]
+            records.sort(key=lambda it: it.id not in last)
+        # A photo may have both a keyword and an entry. Today's action tells which is meant.
+        return sorted(records, key=lambda it: (it.route.action == "tag") != (action == "tag"))
 
     def late(self, files: _Files, entry: Drag) -> Shot:
         """Companions, new or changed, of an original that is as it was filed."""

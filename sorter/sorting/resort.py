@@ -26,7 +26,7 @@ from sorter.sorting.analyse import start_workers
 from sorter.sorting.choices import chosen_labels
 from sorter.sorting.revise import revised
 from sorter.sorting.worker_task import Job, analyse
-from sorter.system.errors import DiskAwayError, describe
+from sorter.system.errors import describe
 from sorter.system.signature import entry_at
 from sorter.workers.pool import Workers
 
@@ -55,14 +55,15 @@ class Resort:
         self._only = chosen_labels(config, model.labels)
         self._closing = contextlib.ExitStack()
         self.tally = Tally()
-        self._away: set[str] = set()
+        self._away: dict[str, str] = {}
         self._drags: dict[int, Drag] = {}
         self._missing: set[int] = set()
 
     def moves(self, progress: Callable[[int, int], None]) -> Iterator[tuple[FiledShot, Move]]:
         """Makes them, and gives each that changes anything, with the shot as it was."""
         journal = self._journal
-        self._away = self._destinations_away()
+        self._away = journal.disks().away(journal.shots.counts())
+        self.tally.failures |= self._away
         drags = caught_up_drags(journal, self._applier, self._model.labels)
         self._drags = {drag.record.id: drag for drag in drags}
         with self._applier.locked():
@@ -77,16 +78,6 @@ class Resort:
                 progress(first - 1, total)
                 yield from self._round(first, min(total, first + MAX_MOVES - 1))
         journal.facts.set(_UNFINISHED, "")
-
-    def _destinations_away(self) -> set[str]:
-        away = set()
-        for destination in self._journal.shots.counts():
-            try:
-                self._journal.disks().require(destination)
-            except DiskAwayError as error:
-                away.add(destination)
-                self.tally.failures[destination] = str(error)
-        return away
 
     def _round(self, first: int, last: int) -> list[tuple[FiledShot, Move]]:
         journal = self._journal

@@ -140,7 +140,9 @@ class Revisit:
         earlier = self._plans.journal.originals.of(record.id)
         originals = {shot.renamed.get(path, path): it for path, it in earlier.items()}
         content = (
-            None if self._is_changed or shot.photo not in originals else originals[shot.photo][1]
+            None
+            if self._is_changed or shot.photo not in originals
+            else originals[shot.photo].checksum
         )
         reason = Reason(record.route.action)
         notes = {shot.photo: Note(reason, record.destination, shot.files[shot.photo], content)}

@@ -5,18 +5,11 @@ import os
 from sorter.config import Config
 from sorter.journal.journal import Journal
 from sorter.journal.records import FiledShot, ShotState
-from sorter.system.errors import DiskAwayError
 
 
 def destinations_away(journal: Journal) -> dict[str, str]:
     """For each destination whose disk is away, a sentence that says so."""
-    disks, away = journal.disks(), {}
-    for destination in journal.shots.layouts():
-        try:
-            disks.require(destination)
-        except DiskAwayError as error:
-            away[destination] = str(error)
-    return away
+    return journal.disks().away(journal.shots.layouts())
 
 
 class Whereabouts:
