@@ -1,5 +1,7 @@
 """What each original was like when it was filed, so that it is known again under any name."""
 
+from collections.abc import Iterator
+
 from sorter.journal.database import Database
 from sorter.journal.records import Original
 from sorter.journal.values import Text, identity, text
@@ -28,18 +30,20 @@ class Originals:
         sql = "SELECT origin, original, checksum FROM files WHERE shot = ? AND original IS NOT NULL"
         return dict(self._database.read(_original, sql, shot))
 
-    def shots_like(self, signature: Signature) -> list[int]:
-        """Some whose photo had this size. Those with this mtime and inode too come first."""
+    def photos_like(self, signature: Signature) -> Iterator[tuple[int, str, Original]]:
+        """Some that had this size, with shot and path. Any with this mtime and inode come first."""
 
-        def starting(start: str) -> list[int]:
+        def starting(start: str) -> list[tuple[int, str, Original]]:
             return self._database.read(
-                int,
-                "SELECT shot FROM files WHERE is_photo AND original BETWEEN ? AND ? LIMIT ?",
+                lambda shot, *rest: (shot, *_original(*rest)),
+                "SELECT shot, origin, original, checksum FROM files"
+                " WHERE is_photo AND original BETWEEN ? AND ? LIMIT ?",
                 *(start, f"{start}~", _MAX_ALIKE),
             )
 
         size, mtime_ns, _, inode = signature
-        if not (by_size := starting(f"{size} ")):
-            return []
-        closer = [*starting(f"{size} {mtime_ns} {inode}"), *starting(f"{size} {mtime_ns} ")]
-        return list(dict.fromkeys([*closer, *by_size]))
+        by_size = starting(f"{size} ")
+        if len(by_size) > 1:
+            yield from starting(f"{size} {mtime_ns} {inode}")
+            yield from starting(f"{size} {mtime_ns} ")
+        yield from by_size

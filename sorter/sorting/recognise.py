@@ -76,18 +76,18 @@ class Recogniser:
         )
 
     def _renamed(self, path: str, now: Signature, action: str) -> FiledShot | None:
-        for number in self._journal.originals.shots_like(now):
+        for number, old_path, original in self._journal.originals.photos_like(now):
+            there = signature_of(old_path)
+            is_still_there = there is not None and (
+                _is_very_file(there, original) or _is_as_filed(old_path, there, original)
+            )
+            if old_path == path or is_still_there or not _is_the_one(path, now, old_path, original):
+                continue
             record = self._journal.shots.get(number)
             if not record or not record.has_original or not self._is_ours(record):
                 continue
-            if record.photo.origin == path or (record.route.action == "tag") != (action == "tag"):
-                continue
-            original = self._journal.originals.of(number).get(record.photo.origin)
-            if (
-                original
-                and _has_left(record, original)
-                and _is_the_one(path, now, record, original)
-            ):
+            is_same_action = (record.route.action == "tag") == (action == "tag")
+            if is_same_action and not (there and record.has_symlink):
                 return record
         return None
 
@@ -118,20 +118,17 @@ def _is_as_filed(path: str, now: Signature, original: Original) -> bool:
     return has_same_bytes(path, now, original.signature, original.checksum)
 
 
-def _has_left(record: FiledShot, original: Original) -> bool:
-    """Whether the original is no longer under its old name. Another file may be."""
-    if not (now := signature_of(record.photo.origin)):
-        return True
-    return not record.has_symlink and not _is_as_filed(record.photo.origin, now, original)
+def _is_very_file(now: Signature, original: Original) -> bool:
+    return now.same_content(original.signature) and now.inode == original.signature.inode
 
 
-def _is_the_one(path: str, now: Signature, record: FiledShot, original: Original) -> bool:
+def _is_the_one(path: str, now: Signature, old_path: str, original: Original) -> bool:
     """For a file of the original's size."""
-    if now.same_content(original.signature) and now.inode == original.signature.inode:
+    if _is_very_file(now, original):
         return True
     if original.checksum is not None:
         return _is_as_filed(path, now, original)
-    has_same_name = os.path.basename(path) == os.path.basename(record.photo.origin)
+    has_same_name = os.path.basename(path) == os.path.basename(old_path)
     return has_same_name and now.same_content(original.signature)
 
 
