@@ -35,16 +35,51 @@ def learn(reset: bool, config_path: Path | None) -> None:
         sys.exit(SOME_FAILED)
 
 
+def _host_name(text: str) -> str:
+    from sorter.review.addresses import name_in
+
+    if name := name_in(text):
+        return name
+    raise click.BadParameter(f"{text!r} is not a name or address, such as nas.local")
+
+
 @click.command()
+@click.option(
+    "--host",
+    type=_host_name,
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help="Listen here; 0.0.0.0 is every address.  [default: this machine only]",
+)
+@click.option(
+    "--allow-host",
+    "names",
+    type=_host_name,
+    metavar="NAME",
+    multiple=True,
+    help="A name by which a browser may reach the page, such as nas.local. Can be repeated.",
+)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @config_option
-def review(port: int, no_browser: bool, config_path: Path | None) -> None:
+def review(
+    host: str, names: tuple[str, ...], port: int, no_browser: bool, config_path: Path | None
+) -> None:
     """Open a local page to check and correct filed photos."""
+    from sorter.review.addresses import listen
     from sorter.review.server import serve
+    from sorter.system.container import in_container
+
+    config = read_config(config_path)
+    listener = listen(host, port, names)
 
     def announce(address: str) -> None:
         print(address, flush=True)
+        if in_container():
+            warn("Open that address to review. Each start makes a new one.")
+            return
         warn("Open that address to review. It is private to this run; Ctrl+C ends it.")
+        if not listener.is_loopback:
+            warn("The page is not encrypted: whoever can watch this network can read and use it.")
 
-    serve(read_config(config_path), port, announce, open_browser=not no_browser)
+    serve(config, listener, announce, open_browser=not no_browser)

@@ -1,6 +1,7 @@
 """Who gets in, and what a request cannot do."""
 
 import subprocess
+from urllib.parse import urlsplit
 
 import psutil
 from review.served import ask, flowers
@@ -42,3 +43,40 @@ def test_a_request_that_makes_no_sense_gets_a_sentence(bench, server):
     ):
         status, answer = ask(server.address, path, body)
         assert status == 400 and "cannot be used" in answer["error"]
+
+
+def started(site, *options):
+    process = site.spawn("review", "--no-browser", *options, stdout=subprocess.PIPE)
+    return process, urlsplit(process.stdout.readline().decode().strip())
+
+
+def test_on_every_address_it_still_wants_its_token_its_names_and_its_origin(site):
+    names = ["--allow-host", "http://NAS.local:8765/", "--allow-host", "fd00::5"]
+    process, printed = started(site, "--host", "0.0.0.0", *names, "--allow-host", "bücher.example")
+    [listening] = psutil.Process(process.pid).net_connections("inet")
+    assert (listening.laddr.ip, printed.hostname) == ("0.0.0.0", "nas.local")
+
+    def status(path="api/listing", **headers):
+        return ask(f"http://127.0.0.1:{printed.port}{printed.path}", path, **headers)[0]
+
+    for name in ("nas.local:8765", "NAS.local.", "[fd00::5]:80", "xn--bcher-kva.example"):
+        assert status(Host=name) == 200
+    for name in ("example.com", "nas.local.example.com", "0.0.0.0"):
+        assert status(Host=name) == 403
+    assert status() == 200 and status("/api/listing", Host="nas.local") == 403
+    assert status(Host="nas.local", Origin="https://nas.local") == 200
+    assert status(Host="nas.local", Origin="http://nas.local:81") == 403
+    assert status(Host="nas.local", Origin="http://example.com") == 403
+
+
+def test_one_chosen_address_is_a_name_of_the_page(site):
+    _, printed = started(site, "--host", "127.0.0.2")
+    assert printed.hostname == "127.0.0.2"
+    assert ask(printed.geturl(), "api/listing")[0] == 200
+
+
+def test_an_address_or_name_that_cannot_serve_gets_a_sentence(site):
+    assert "is not a name" in site.run("review", "--allow-host", "*", status=2).stderr
+    _, printed = started(site)
+    taken = site.run("review", "--port", printed.port, status=1).stderr
+    assert f"cannot listen on 127.0.0.1, port {printed.port}: Address already in use" in taken
