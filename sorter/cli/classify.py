@@ -22,7 +22,7 @@ from sorter.cli.common import (
     weights_path,
 )
 from sorter.cli.datasets import label_by_place, labelled_photos, skipping
-from sorter.cli.scores import plot_deviations, show_scores
+from sorter.cli.scores import show_scores
 
 weights_option = click.option("--weights", metavar="W", help="default, hue, or a weights file.")
 
@@ -130,7 +130,10 @@ def evaluate(
         say(f"{len(rows):,} photos at threshold {config.threshold:g}")
         show_scores(scores, mistakes)
     if plot:
-        plot_deviations(rows, labels, config.threshold, plot)
+        from sorter.cli.chart import plot_deviations
+
+        by_label = {it: [row["deviation"] for row in rows if row["truth"] == it] for it in labels}
+        plot_deviations(by_label, config.threshold, plot)
         warn(f"Drew {plot}")
     if scores["unreadable"]:
         sys.exit(SOME_FAILED)

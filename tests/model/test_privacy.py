@@ -58,7 +58,7 @@ def test_the_daemon_and_the_commands_connect_nowhere_and_keep_no_identifier(isol
 
     calls = (site.home / "calls.log").read_text().splitlines()
     assert any("exited with 0" in call for call in calls), "strace saw nothing at all"
-    ours = ("out/", "state/", "log", "calls.log", ".cache/matplotlib/font", ".cache/fontconfig/")
+    ours = ("out/", "state/", "log", "calls.log")
     leaks = {
         "calls": [call for call in calls if "AF_INET" in call],
         "proxy": (site.home / "proxy.log").read_bytes(),
