@@ -22,7 +22,7 @@ def sorter(config: str | None) -> None:
 
 for command in (
     *(sort.run, sort.sort, find.find, resort.resort, undo.undo, status.status, check.check),
-    classify.classify,
+    *(status.health, classify.classify),
     *(teach.review, teach.learn, train.train, classify.evaluate, install.service),
 ):
     sorter.add_command(command)

@@ -1,14 +1,15 @@
-"""`sorter status`."""
+"""`sorter status`, and `sorter health`, its short form for a container engine."""
 
 import json
 import os
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
-from sorter.cli.common import config_option, json_option, read_config, say
+from sorter.cli.common import SOME_FAILED, config_option, json_option, read_config, say
 from sorter.text import counted
 
 _HEADINGS = {
@@ -44,6 +45,17 @@ def status(paths: tuple[str, ...], as_json: bool, config_path: Path | None) -> N
             say(f"{file['path']}: {file['why']}")
     else:
         _show(facts)
+
+
+@click.command(hidden=True)
+def health() -> None:
+    """The container's health check: exits with 0 while the daemon is filing."""
+    from sorter.daemon.health import health as ask
+
+    is_well, words = ask()
+    say(words)
+    if not is_well:
+        sys.exit(SOME_FAILED)
 
 
 def _show(facts: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from typing import NoReturn
 import structlog
 
 from sorter.config import Config, ConfigError, load_config
+from sorter.daemon.health import Heartbeat
 from sorter.daemon.notify import Notifier
 from sorter.daemon.reload import Loading
 from sorter.daemon.running import Running
@@ -57,6 +58,7 @@ class Daemon:
         folder = load_config(config_path).state
         self._instance = Instance(folder, "run")
         self._notifier, self._report, self._wake = Notifier(), Report(), threading.Event()
+        self._heartbeat = Heartbeat()
         journal = Journal(
             folder, on_damage=self._report.journal_damaged, on_wait=_pause_instead_of_waiting
         )
@@ -94,6 +96,7 @@ class Daemon:
             pass
         finally:
             self._notifier.send("STOPPING=1")
+            self._heartbeat.stop()
             if self._running:
                 self._running.close()
             self._background.stop()
@@ -108,11 +111,13 @@ class Daemon:
 
     def _pulse(self) -> None:
         self._notifier.alive()
+        self._heartbeat.beat()
         if self._stop_by and time.monotonic() > self._stop_by:
             raise _Abandon
 
     def _tick(self) -> None:
         self._notifier.alive(loading=not self._loading.is_taken)
+        self._heartbeat.beat()
         if self._hung_up or self._loading.is_outdated():
             self._reload()
         if self._running:
@@ -214,6 +219,7 @@ class Daemon:
             status = f"{filed:,} filed since the start, {waiting:,} waiting"
             status += f"; reload refused: {self._refusal}" if self._refusal else ""
         self._notifier.status(status)
+        self._heartbeat.tell(status, is_well=bool(self._running) and not self._trouble)
         facts: dict[str, object] = {
             "ready": self._state is not State.STARTING,
             "paused": self._trouble or None,

@@ -9,12 +9,15 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from sorter.system.container import is_outside_volumes, no_volume_at
 from sorter.system.errors import StateError, describe
 
 _PATIENCE_SECONDS = 1
 
 
 def _open(state: Path, name: str) -> BinaryIO:
+    if is_outside_volumes(os.path.realpath(state)):
+        raise StateError(f"cannot use the state folder: {no_volume_at(state)}")
     try:
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
         return (state / name).open("ab+", 0)

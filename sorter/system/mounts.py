@@ -18,6 +18,7 @@ _ESCAPE = re.compile(r"\\([0-7]{3})")
 class Mount(NamedTuple):
     device: str
     root: str
+    """The folder that is mounted, as a path within its own file system."""
     point: str
     kind: str
 
@@ -57,6 +58,9 @@ class Mounts:
 
     def point_of(self, real_path: str) -> str:
         """Where the disk that holds a path is mounted."""
+        return self.holding(real_path).point
+
+    def holding(self, real_path: str) -> Mount:
         path = real_path + "/"
         above = [mount for start, mount in self._by_depth if path.startswith(start)]
         # systemd's sandbox binds folders onto themselves. Those are no disks, and vanish with it.
@@ -66,7 +70,7 @@ class Mounts:
             if inner.device != outer.device or inner.root != os.path.normpath(place):
                 break
             above.pop()
-        return above[-1].point if above else "/"
+        return above[-1] if above else Mount(device="", root="/", point="/", kind="")
 
     def missing(self, real_path: str) -> str | None:
         """The place above a path where a disk belongs, but none is."""
