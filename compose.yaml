@@ -12,19 +12,19 @@ x-sorter: &sorter
       BASE: ${BASE:-python:3.13-slim}
   user: "${PUID:?set it in .env to the number that `id -u` prints}:${PGID:?set it in .env to the number that `id -g` prints}"
   environment:
-    INCOMING: ${INCOMING}
-    SORTED: ${SORTED}
+    INCOMING: &incoming ${INCOMING:?set it in .env to the folder that photos are dropped into}
+    SORTED: &sorted ${SORTED:?set it in .env to the folder that photos are filed in}
     TZ: ${TZ:-UTC}
   volumes:
     # Photos have the same paths inside as outside, so logs, searches and symlinks hold on the host.
     # A folder that is missing stops the start, as its disk may be away.
     - type: bind
-      source: ${INCOMING:?set it in .env to the folder that photos are dropped into}
-      target: ${INCOMING}
+      source: *incoming
+      target: *incoming
       bind: {create_host_path: false}
     - type: bind
-      source: ${SORTED:?set it in .env to the folder that photos are filed in}
-      target: ${SORTED}
+      source: *sorted
+      target: *sorted
       bind: {create_host_path: false}
     # The folder, since a mounted file would not change when an editor saves it under a new inode.
     - type: bind
@@ -38,6 +38,7 @@ x-sorter: &sorter
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   init: true
+  stop_grace_period: 10s
   restart: unless-stopped
   logging:
     options: {max-size: 10m}
@@ -45,6 +46,11 @@ x-sorter: &sorter
 services:
   sorter:
     <<: *sorter
+    healthcheck: # The image has the same one, unless it was built in the OCI format.
+      test: [CMD, sorter, health]
+      interval: 30s
+      timeout: 20s
+      start_period: 10m
 
   review:
     <<: *sorter

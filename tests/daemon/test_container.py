@@ -89,10 +89,11 @@ def test_health_follows_the_daemon(site, mount):
 
 def test_the_shipped_config_names_the_folders_that_compose_mounts(tmp_path, monkeypatch):
     services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
-    for name in services["sorter"]["environment"]:
+    environment = services["sorter"]["environment"]
+    for name in environment:
         monkeypatch.setenv(name, f"/host/{name}")
     config = load_config(shutil.copy(ROOT / "container/config.yaml", tmp_path))
     targets = {it["target"] for it in services["sorter"]["volumes"] if isinstance(it, dict)}
-    assert {f"${{{it.name}}}" for it in (*config.incoming, config.destination)} <= targets
+    assert {environment[it.name] for it in (*config.incoming, config.destination)} <= targets
     assert config.action is None
     assert all(port.startswith("127.0.0.1:") for port in services["review"]["ports"])
