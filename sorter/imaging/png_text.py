@@ -1,11 +1,13 @@
 """A PNG's texts, in which many writers keep its metadata."""
 
+import re
 import zlib
 
 from sorter.imaging import boxes, chunks
 from sorter.imaging.files import Seekable, read_at
 
 _MAX_KEYWORD_BYTES, _MAX_TEXT_BYTES = 80, 1 << 20
+_PROFILE_LENGTH = re.compile(rb"\s\d+\s")
 
 
 class Texts:
@@ -33,6 +35,6 @@ class Texts:
             return b""
 
     def profile(self, name: bytes) -> bytes:
-        """ImageMagick's form: the name, the length, and then the bytes in hexadecimal."""
-        words = self.get(b"Raw profile type " + name).split()
-        return bytes.fromhex(b"".join(words[2:]).decode())
+        """ImageMagick's form: a name of any words, the length, and the bytes in hexadecimal."""
+        _, *digits = _PROFILE_LENGTH.split(self.get(b"Raw profile type " + name), maxsplit=1)
+        return bytes.fromhex(b"".join(b"".join(digits).split()).decode())

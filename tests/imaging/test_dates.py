@@ -56,8 +56,9 @@ def test_a_zeroed_exif_date_yields_to_iptc(tmp_path):
     [
         ("Creation Time", "Fri, 01 Mar 2019 23:30:00 -0500"),
         ("Raw profile type exif", f"\nexif\n  {len(exif())}\n{exif().hex()}\n"),
+        ("Raw profile type APP1", f"\ngeneric profile\n  {len(exif())}\n{exif().hex()}\n"),
     ],
-    ids=["in English", "as ImageMagick's EXIF"],
+    ids=["in English", "as ImageMagick's EXIF", "under a name of two words"],
 )
 def test_a_pngs_text_tells_its_date(tmp_path, keyword, text):
     (texts := PngImagePlugin.PngInfo()).add_text(keyword, text, zip=True)
