@@ -13,6 +13,7 @@ _MARKS = [(re.compile(rf"(?is){mark.pattern}\Z"), mark.is_variant) for mark in r
 _ANY_MARK = re.compile(rf"(?is)(?:{'|'.join(mark.pattern for mark in rules.MARKS)})\Z")
 _APPLE_EDIT = re.compile(rules.APPLE_EDIT, re.IGNORECASE)
 _MOTION_HALF = re.compile(rules.MOTION_HALF, re.IGNORECASE)
+_GOPRO = re.compile(rules.GOPRO, re.IGNORECASE)
 _COUNTER = re.compile(rf"(?s)(.+)({rules.COUNTER})")
 _VERSION = re.compile(rf"(?s)(.+){rules.VERSION}")
 
@@ -25,7 +26,10 @@ class Name(NamedTuple):
     key: str
     """The same for the files of one shot."""
     second_key: str = ""
-    """For a long name, what Takeout cuts it to. For a sidecar, the key that it may mean instead."""
+    """For a long name, what Takeout cuts it to. For a sidecar, the key that it may mean instead.
+
+    A GoPro video and its small copy share one too.
+    """
     owner: str = ""
     """The extension of the file that a sidecar names, as in a.CR2.xmp."""
     is_variant: bool = False
@@ -76,7 +80,9 @@ def parse(text: str) -> Name:
     whole, _, extension = composed(text).rpartition(".")
     stem, counter = _without_counter(whole)
     owner = second_key = ""
-    if kind is not Kind.SIDECAR:
+    if kind >= Kind.VIDEO and (gopro := _GOPRO.fullmatch(text)):
+        second_key = f"gl{gopro[1]}"
+    elif kind is not Kind.SIDECAR:
         if len(uncut := f"{stem}.{extension}") > rules.TAKEOUT_JSON_LENGTH:
             second_key = (uncut[: rules.TAKEOUT_JSON_LENGTH] + counter).lower()
     elif extension.lower() == "json":

@@ -14,7 +14,7 @@ def renamed(companion: str, old_photo: str, new_photo: str) -> str:
     if old_photo == new_photo:
         return companion
     name, old, new = parse(companion), parse(old_photo), parse(new_photo)
-    if name.kind is Kind.SIDECAR and name.second_key == old.second_key != "":
+    if name.extension.lower() == "json" and name.second_key == old.second_key != "":
         return f"{new_photo}.{name.extension}"  # Takeout had cut it. Whole, it pairs with any name.
     plain = without_apple_edit(composed(companion))
     if plain.lower().startswith(old.base.lower()):

@@ -17,6 +17,8 @@ def pair(names):
         "IMG_1.MOV IMG_E1.MOV IMG_1.AAE IMG_1.MOV.xmp",
         "a.mp4 a-edited.mp4 a.mp4.supplemental-metadata.json a.xmp",
         "DJI_1.MP4 DJI_1.SRT DJI_1.LRF DJI_1.LRV DJI_1.THM",
+        "GX010001.MP4 GL010001.LRV GX010001.THM",
+        "GH020001.MP4 GL020001.LRV",
     ],
 )
 def test_a_videos_companions_follow_it_under_any_name(names):
@@ -36,6 +38,8 @@ def test_a_videos_companions_follow_it_under_any_name(names):
         "a.mov a.jpg.xmp",
         "a.jpg a.avi",
         "a.jpg a.srt",
+        "GX010001.MP4 GL020001.LRV",
+        "GX010001.MP4 GL010001.xmp",
     ],
 )
 def test_names_that_only_look_alike_do_not_pair(names):

@@ -112,3 +112,14 @@ def test_a_preview_reports_the_same_and_changes_nothing(bench):
     bench.sort()
     assert (foretold.photos, foretold.actions) == (bench.report.photos, bench.report.actions)
     assert foretold.failures == bench.report.failures == 1
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_gopros_small_copy_follows_its_video(bench, is_late):
+    videos = {"GX010001.MP4": b"flower", "GH010002.MP4": b"other"}
+    if is_late:
+        bench.sort(videos)
+    bench.sort({"GL010001.LRV": b"1", "GL010002.LRV": b"2"} | ({} if is_late else videos))
+    bench.correct("flowers/GX010001.MP4", "noflowers")
+    names = (*videos, "GL010001.LRV", "GL010002.LRV")
+    assert set(bench.view()) == {f"noflowers/{name}" for name in names}
