@@ -135,11 +135,14 @@ class Bench:
 
     def resort(self):
         """By the stored verdicts. Returns why each shot that was skipped stays."""
+        return self.resorted(Filer(self.journal))[1].failures
+
+    def resorted(self, applier):
+        """The moves that a resort reports, and its tally."""
         model = SimpleNamespace(labels=LABELS)
         with mock.patch("sorter.sorting.resort.revised", lambda model, threshold, stored: stored):
-            run = Resort(self.config, model, self.journal, Filer(self.journal))
-            list(run.moves(lambda done, total: None))
-        return run.tally.failures
+            run = Resort(self.config, model, self.journal, applier)
+            return [move for _, move in run.moves(lambda done, total: None)], run.tally
 
     def undo(self, since=None):
         """Returns why each shot that was skipped stays."""

@@ -43,9 +43,11 @@ def caught_up_drags(journal: Journal, applier: Applier, labels: Sequence[str]) -
     dragged, caught = list(_all_drags(journal, labels)), []  # Slow, so not under the lock.
     for start in range(0, len(dragged), MAX_MOVES):
         with applier.locked():
+            half_moved = {move.shot for move in journal.moves.unfinished()}
             still_true = [
                 drag
                 for drag in dragged[start : start + MAX_MOVES]
+                if drag.record.id not in half_moved  # That is sorter's doing, not the user's.
                 if journal.shots.get(drag.record.id) == drag.record
                 if not journal.shots.holding(drag.path)
             ]

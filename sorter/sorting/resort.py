@@ -58,12 +58,19 @@ class Resort:
         self._away: dict[str, str] = {}
         self._drags: dict[int, Drag] = {}
         self._missing: set[int] = set()
+        self._interrupted: dict[int, tuple[FiledShot, Move]] = {}
+        """By shot, the moves that a killed run left half made. They count as this run's."""
 
     def moves(self, progress: Callable[[int, int], None]) -> Iterator[tuple[FiledShot, Move]]:
         """Makes them, and gives each that changes anything, with the shot as it was."""
         journal = self._journal
         self._away = journal.disks().away(journal.shots.counts())
         self.tally.failures |= self._away
+        self._interrupted = {
+            move.shot: (record, move)
+            for move in journal.moves.unfinished()
+            if move.purpose is Purpose.RESORT and (record := journal.shots.get(move.shot))
+        }
         drags = caught_up_drags(journal, self._applier, self._model.labels)
         self._drags = {drag.record.id: drag for drag in drags}
         with self._applier.locked():
@@ -83,25 +90,28 @@ class Resort:
         journal = self._journal
         stored = journal.analyses.between(first, last)
         today = self._todays(stored)
-        planned = []
+        planned, resumed = [], []
         with self._applier.locked():
             fresh = {number: it for number, it in today.items() if it is not stored[number]}
             self._applier.write_analyses(fresh)
             for record in map(self._as_it_stands, journal.shots.filed_between(first, last)):
-                if record.destination not in self._away:
-                    analysis = today.get(record.id)
-                    if move := self._plan(record, analysis, stored.get(record.id)):
-                        planned.append((record, move))
+                if record.destination in self._away:
+                    continue
+                if move := self._plan(record, today.get(record.id), stored.get(record.id)):
+                    planned.append((record, move))
+                elif record.id in self._interrupted:
+                    before, move = self._interrupted[record.id]
+                    resumed.append((before, self._applier.stuck.get(move.id, move)))
             if planned and not self._applier.batch:
                 self._applier.batch = journal.batches.new()
                 journal.facts.set(_UNFINISHED, str(self._applier.batch))
             self._applier.apply([move for _, move in planned])
-        for _, move in planned:
+        for _, move in (*resumed, *planned):
             if move.error:
                 self.tally.failures[move.failed_at] = describe(move.error)
         return [
             (record, move)
-            for record, move in planned
+            for record, move in (*resumed, *planned)
             if not move.error and (move.label != record.label or move.changes)
         ]
 
@@ -109,6 +119,10 @@ class Resort:
         """In a dry run, drags have not been put on record."""
         drag = self._drags.get(record.id)
         return as_dragged(drag) if drag and drag.record == record else record
+
+    def _is_still_half_moved(self, record: FiledShot) -> bool:
+        """Because this is a dry run, which finishes no move, or because its move is stuck."""
+        return record.id in self._interrupted and self._interrupted[record.id][0] == record
 
     def _todays(self, stored: dict[int, Analysis]) -> dict[int, Analysis]:
         """By shot, today's analyses. Photos are opened only where the stored one does not serve."""
@@ -171,6 +185,8 @@ class Resort:
         tally = self.tally
         tally.looked_at += 1
         tally.corrected += record.is_corrected
+        if self._is_still_half_moved(record):
+            return None
         if self._is_users(record) or record.id in self._missing:
             tally.left_alone += not record.is_corrected
             return None

@@ -1,10 +1,15 @@
 import os
 import shutil
 import signal
+from itertools import count
 
 import pytest
+from faulty_disk import Crash
 from support import BLUE, flower, other, taken, tree, wait_for, write
 
+from sorter.filing import transfer
+from sorter.filing.applier import Preview
+from sorter.filing.filer import Filer
 from sorter.journal.journal import Journal
 
 PHOTOS = {"t/a.jpg": taken(2019), "t/a.xmp": b"x", "t/b.jpg": taken(2020, BLUE), "c.jpg": flower()}
@@ -180,3 +185,43 @@ def test_a_date_that_is_mended_in_a_filed_photo_counts(site):
     for _ in range(2):
         site.run("resort")
         assert names(site.sorted) == ["flowers/2011/a.jpg", "flowers/2012/b.jpg"]
+
+
+def kill_a_resort(bench, monkeypatch, *, after_files):
+    """It takes three photos from their label's folder to one below that."""
+    bench.sort({f"{number}.jpg": b"photo %d" % number for number in range(3)})
+    bench.configure(layout="{label}/{year}")
+    calls, publish = count(), transfer.publish
+
+    def publish_or_crash(*arguments):
+        if next(calls) == after_files:
+            raise Crash
+        return publish(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(Crash):
+        patch.setattr(transfer, "publish", publish_or_crash)
+        bench.resort()
+    bench.restart()
+
+
+@pytest.mark.parametrize("after_files", [0, 2])
+def test_a_dry_run_after_a_killed_resort_counts_as_the_real_one(bench, monkeypatch, after_files):
+    kill_a_resort(bench, monkeypatch, after_files=after_files)
+    for applier in (Preview, Filer):
+        moves, tally = bench.resorted(applier(bench.journal))
+        assert sorted(move.lead.target for move in moves) == [
+            str(bench.sorted / f"flowers/undated/{number}.jpg") for number in range(3)
+        ]
+        assert (tally.looked_at, tally.corrected, tally.left_alone) == (3, 0, 0)
+
+
+def test_a_move_that_cannot_be_finished_yet_is_not_taken_for_a_drag(bench, monkeypatch):
+    kill_a_resort(bench, monkeypatch, after_files=2)
+
+    def refuse(step):
+        raise PermissionError
+
+    monkeypatch.setattr(transfer, "tidy", refuse)
+    before = bench.journal.shots.filed_between(1, 3)
+    bench.notice_drags()
+    assert bench.journal.shots.filed_between(1, 3) == before
