@@ -114,13 +114,25 @@ def _record_shot(journal: Journal, outcome: Outcome) -> None:
         journal.placing.unfile(move.shot)
         journal.moves.mark_undone(move.shot, 0)
     elif move.purpose is not Purpose.PRUNE:
-        journal.placing.file_under(move.shot, move.label, is_corrected=move.is_corrected)
-        if outcome.before and move.route:
-            journal.placing.reroute(move.shot, move.route)
-        if outcome.before and move.analysis:
-            journal.analyses.replace(move.shot, move.analysis)
+        if outcome.before:
+            _refile(journal, move)
+        else:
+            journal.placing.file_under(move.shot, move.label, is_corrected=move.is_corrected)
         if move.undoes:
             journal.moves.mark_undone(move.shot, move.undoes)
+
+
+def _refile(journal: Journal, move: Move) -> None:
+    """Give a shot that is on record its new label, route and analysis."""
+    # The verdict of a corrected shot is never replaced, so it goes in while the shot is not one.
+    if move.analysis and move.is_corrected:
+        journal.analyses.replace(move.shot, move.analysis)
+    journal.placing.file_under(move.shot, move.label, is_corrected=move.is_corrected)
+    if move.analysis and not move.is_corrected:
+        journal.analyses.replace(move.shot, move.analysis)
+    journal.placing.cover_twins(move.shot)
+    if move.route:
+        journal.placing.reroute(move.shot, move.route)
 
 
 def _record_drag(journal: Journal, move: Move) -> None:
@@ -130,6 +142,4 @@ def _record_drag(journal: Journal, move: Move) -> None:
     for old_path, path in move.dragged.items():
         if (signature := signatures[path]) and not journal.shots.holding(path):
             journal.placing.relocate(move.shot, old_path, FiledFile(path, "", signature, False))
-    journal.placing.file_under(move.shot, move.label, is_corrected=move.is_corrected)
-    if move.route:
-        journal.placing.reroute(move.shot, move.route)
+    _refile(journal, move)

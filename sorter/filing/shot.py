@@ -59,6 +59,8 @@ class Shot:
     """Its originals that are not as they were filed."""
     copies: dict[str, FiledFile] = field(default_factory=dict)
     """For those, the copies that a new one may replace."""
+    correction: str = ""
+    """The label that the user gave its photo while that belonged to another shot."""
 
     @property
     def folder(self) -> str:

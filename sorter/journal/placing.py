@@ -7,7 +7,6 @@ from sorter.journal.records import FiledFile, Route, ShotState
 from sorter.journal.values import ROUTE, families, route_values, text
 
 _STANDING = "(SELECT state FROM shots WHERE id = shot) IN ('filed', 'covered')"
-_COVERED = "(SELECT state FROM shots WHERE id = shot) = 'covered'"
 
 
 class Placing:
@@ -30,8 +29,9 @@ class Placing:
         """
         rows = self._database.read(
             int,
-            f"SELECT id FROM files WHERE path = ? AND (shot = ? OR NOT ? AND {_COVERED})",
-            *(old_path, shot, alone),
+            f"SELECT id FROM files WHERE path = ? AND (shot = ? OR NOT ? AND {_STANDING} AND EXISTS"
+            " (SELECT 1 FROM shots WHERE id IN (shot, ?) AND state = 'covered'))",
+            *(old_path, shot, alone, shot),
         )
         if not rows:
             self.add(shot, file)
@@ -78,6 +78,19 @@ class Placing:
             " (SELECT 1 FROM files WHERE shot = shots.id AND is_photo AND path = origin)"
             " WHERE id = ?",
             *(label, is_corrected, label, time.time(), time.time(), shot),
+        )
+
+    def cover_twins(self, shot: int) -> None:
+        """Have a shot stand for all others that share its entry. They take its label."""
+        self._database.run(
+            "UPDATE shots SET state = 'covered', (label, corrected_at) = (SELECT label,"
+            " CASE WHEN label = shots.label THEN shots.corrected_at ELSE corrected_at END"
+            " FROM shots it WHERE id = ?)"
+            " WHERE +state IN ('filed', 'covered') AND id IN (SELECT twin.shot FROM files own"
+            " JOIN files twin ON twin.path = own.path AND twin.shot != own.shot"
+            " WHERE own.shot = ? AND own.is_photo AND twin.is_photo AND own.path != own.origin"
+            " AND CAST(own.signature AS INTEGER) = CAST(twin.signature AS INTEGER))",
+            *(shot, shot),
         )
 
     def reroute(self, shot: int, route: Route) -> None:

@@ -113,6 +113,10 @@ class Original(NamedTuple):
     checksum: int | None
     """Only if it was copied or linked, and is not long."""
 
+    def is_very_file(self, now: Signature) -> bool:
+        """Whether a file is this one, unchanged but perhaps renamed."""
+        return now.same_content(self.signature) and now.inode == self.signature.inode
+
 
 class Note(NamedTuple):
     """Why a file is still in incoming. It holds for as long as the file is unchanged."""

@@ -31,7 +31,10 @@ class Plans:
         return self.places.route(shot.folder, shot_date(list(shot.files), taken_at), source)
 
     def new_shot(self, shot: Shot, analysis: Analysis) -> Move:
-        return self.filing(shot, analysis, analysis.verdict, self.route(shot, analysis.taken_at))
+        label = shot.correction or analysis.verdict
+        move = self.filing(shot, analysis, label, self.route(shot, analysis.taken_at))
+        move.is_corrected = bool(shot.correction)
+        return move
 
     def filing(
         self, shot: Shot, analysis: Analysis, label: str, route: Route, view: Filed | None = None

@@ -8,6 +8,7 @@ from sorter.filing.plan import place_beside
 from sorter.filing.shot import Drag, Shot
 from sorter.journal.journal import Journal
 from sorter.journal.records import FiledFile, FiledShot, Original, ShotState
+from sorter.sorting import carried_corrections
 from sorter.sorting.places import Places
 from sorter.sorting.reasons import has_same_bytes
 from sorter.system.signature import Signature, signature_of
@@ -40,10 +41,16 @@ class Recogniser:
         may_be_renamed = (action != "move" or self._places.only) and not has_link
         if may_be_renamed and (renamed := self._renamed(photo, files[photo], action)):
             return Shot(photo, files, renamed, self._entry_of(renamed), _new_names(renamed, files))
+        correction = ""
+        if action == "symlink":
+            correction = carried_corrections.correction_of(self._journal, files[photo])
+            if from_here:
+                carried_corrections.remember(self._journal, from_here[0])
         if not from_here:
-            return None
+            return Shot(photo, files, correction=correction) if correction else None
         entry, changed = self._entry_of(from_here[0]), frozenset([photo])
-        return Shot(photo, files, from_here[0], entry, {}, changed, self._copies(entry, changed))
+        copies = self._copies(entry, changed)
+        return Shot(photo, files, from_here[0], entry, {}, changed, copies, correction)
 
     def _filed_from(self, photo: str, namesakes: list[FiledShot], action: str) -> list[FiledShot]:
         """The shots whose original had this path, likeliest first."""
@@ -79,7 +86,7 @@ class Recogniser:
         for number, old_path, original in self._journal.originals.photos_like(now):
             there = signature_of(old_path)
             is_still_there = there is not None and (
-                _is_very_file(there, original) or _is_as_filed(old_path, there, original)
+                original.is_very_file(there) or _is_as_filed(old_path, there, original)
             )
             if old_path == path or is_still_there or not _is_the_one(path, now, old_path, original):
                 continue
@@ -118,13 +125,9 @@ def _is_as_filed(path: str, now: Signature, original: Original) -> bool:
     return has_same_bytes(path, now, original.signature, original.checksum)
 
 
-def _is_very_file(now: Signature, original: Original) -> bool:
-    return now.same_content(original.signature) and now.inode == original.signature.inode
-
-
 def _is_the_one(path: str, now: Signature, old_path: str, original: Original) -> bool:
     """For a file of the original's size."""
-    if _is_very_file(now, original):
+    if original.is_very_file(now):
         return True
     if original.checksum is not None:
         return _is_as_filed(path, now, original)

@@ -49,6 +49,8 @@ class Revisit:
         self._is_corrected = self._is_same and record.is_corrected
         keeps_label = self._is_corrected or (self._is_same and not is_to_be_asked_anew)
         self._label = record.label if keeps_label else self._analysis.verdict
+        if shot.correction:
+            self._label, self._is_corrected = shot.correction, True
         self._route = plans.route(shot, self._analysis.taken_at, record.route.source)
 
     def move(self) -> Move:

@@ -80,7 +80,7 @@ class Story:
 
     def swap(self):
         """Two shots in one folder take each other's names."""
-        if self.action == "symlink" or not (first := self.any_original()):
+        if not (first := self.any_original()):
             return
         second = self.rng.choice(sorted(first.parent.glob("*.jpg")))
         for old, new in ((first.stem, "spare"), (second.stem, first.stem), ("spare", second.stem)):

@@ -280,3 +280,75 @@ def test_renaming_a_folder_does_not_have_the_daemon_file_what_was_undone(bench):
     bench.start(NEVER_GIVE_UP)
     bench.run()
     assert bench.view() == {}
+
+
+@VIEWS
+@pytest.mark.parametrize("corrected", ["a", "b"])
+@pytest.mark.parametrize("new_names", ["ba", "bc"])
+def test_a_correction_stays_with_its_picture_when_names_are_exchanged(
+    bench, action, corrected, new_names
+):
+    bench.action = action
+    pictures = {"a": b"first", "b": b"the second"}
+    bench.sort({f"{name}.jpg": data for name, data in pictures.items()})
+    bench.correct(f"flowers/{corrected}.jpg", "noflowers")
+    for old in pictures:
+        (bench.incoming / f"{old}.jpg").rename(bench.incoming / old)
+    for old, new in zip(pictures, new_names, strict=True):
+        (bench.incoming / old).rename(bench.incoming / f"{new}.jpg")
+    bench.sort()
+    assert bench.view() == {
+        f"{'noflowers' if old == corrected else 'flowers'}/{new}.jpg": pictures[old]
+        for old, new in zip(pictures, new_names, strict=True)
+    }
+    [shot] = bench.journal.shots.corrected()
+    assert (shot.verdict, shot.label) == ("flowers", "noflowers")
+
+
+def test_a_correction_waits_for_its_picture_while_a_symlink_shows_another(bench):
+    bench.action = "symlink"
+    bench.sort({"a.jpg": b"first"})
+    bench.correct("flowers/a.jpg", "noflowers")
+    (bench.incoming / "a.jpg").rename(bench.home / "away")
+    bench.sort({"a.jpg": b"the second"})
+    (bench.home / "away").rename(bench.incoming / "b.jpg")
+    bench.sort()
+    assert bench.view() == {"flowers/a.jpg": b"the second", "noflowers/b.jpg": b"first"}
+
+
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_a_photo_that_was_copied_and_then_moved_counts_once(bench, is_undone):
+    bench.configure(action="copy", layout="{label}")
+    bench.sort({"a.jpg": b"photo", "twin/a.jpg": b"photo"})
+    bench.configure(action="move")
+    bench.sort()
+    if is_undone:
+        bench.undo()
+    bench.configure(action="copy")
+    bench.sort({} if is_undone else {"a.jpg": b"photo"})
+    assert (bench.view(), bench.counts()) == ({"flowers/a.jpg": b"photo"}, {"flowers": 1})
+
+
+def test_the_one_copy_of_two_identical_originals_keeps_its_correction(bench):
+    bench.configure(action="copy", layout="{label}")
+    bench.sort({"a.jpg": b"photo", "twin/a.jpg": b"photo"})
+    bench.correct("flowers/a.jpg", "noflowers")
+    bench.sort(again=True)
+    assert (bench.view(), bench.counts()) == ({"noflowers/a.jpg": b"photo"}, {"noflowers": 1})
+
+
+@pytest.mark.parametrize("action", ["copy", "symlink", "tag"])
+@pytest.mark.parametrize("label", ["flowers", "noflowers"])
+def test_a_correction_outlasts_a_swap_whose_halves_are_seen_apart(bench, action, label):
+    bench.action = action
+    bench.sort({"a.jpg": b"first", "b.jpg": b"another one"})
+    for shot in bench.journal.shots.filed_between(1, 2):
+        bench.correct(shot.photo.path, label)
+    (bench.incoming / "b.jpg").rename(bench.home / "away")
+    (bench.incoming / "a.jpg").rename(bench.incoming / "b.jpg")
+    bench.sort()
+    (bench.home / "away").rename(bench.incoming / "a.jpg")
+    bench.sort()
+    shots = bench.journal.shots.filed_between(1, 9)
+    found = sorted((os.path.basename(it.photo.origin), it.label) for it in shots)
+    assert found == [("a.jpg", label), ("b.jpg", label)]
