@@ -1,6 +1,7 @@
 """What is chosen, and that nothing else ever moves."""
 
 import pillow_heif
+import pytest
 from review.served import flowers, names_in, no_flower
 from selenium.webdriver.common.keys import Keys
 from support import encoded, flower, picture, tree
@@ -178,3 +179,28 @@ def test_a_phone_has_taps_whole_names_large_targets_and_a_lasting_undo(bench, se
     page.tap(page.find("#undo"))
     page.expect_words("#message", "Undone")
     assert not moved(bench)
+
+
+def test_confirm_and_move_stay_put_on_a_phone_as_a_second_photo_is_ticked(bench, server, page):
+    bench.sort(flowers(2))
+    browsers.resize(page.driver, 420, 720)
+    page.open(server.address)
+    places = []
+    for count, name in enumerate(flowers(2), 1):
+        page.click(page.card(name))
+        page.expect("#chosen", [f"{count} chosen"])
+        places.append([page.find(button).rect for button in ("#confirm", "#move")])
+    assert places[0] == places[1]
+
+
+@pytest.mark.parametrize("width", [740, 900])
+def test_nothing_in_the_dock_is_squeezed_in_a_narrow_window(bench, server, page, width):
+    bench.sort(flowers(2))
+    browsers.resize(page.driver, width, 720)
+    page.open(server.address)
+    page.press(Keys.RIGHT, "y")
+    page.expect("#message", ["Confirmed f000.jpg."])
+    overflowing = """return [...document.querySelectorAll('#dock, #dock button')]
+        .filter(it => it.scrollWidth > it.clientWidth).map(it => it.id)"""
+    assert not page.run(overflowing)
+    assert page.find("#message").rect["height"] < 30  # One line.
