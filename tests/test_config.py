@@ -1,6 +1,7 @@
 import re
 
 import pytest
+import yaml
 from support import ROOT
 
 from sorter.config import KEYS, ConfigError, load_config
@@ -56,11 +57,77 @@ def test_what_is_not_set_has_its_default(load, tmp_path, text):
         ("categories: {oscar: {example: here}}", "did you mean `examples`"),
         ("categories: {oscar: {examples: [a, b]}}", "takes one folder"),
         ("categories: {pets: [[a cat]]}", "expected words"),
+        ("categories: {oscar: {examples:~/oscar}}", "a space after `examples:`"),
+        ("categories: [pets:a cat]", "a space after the name"),
+        ("categories: [pets; receipts]", "plain commas"),
+        ("categories: [“pets”]", "curly quotes"),
+        ("categories: [!pets , receipts]", "starts with !"),
+        ("categories: none", "write nothing"),
+        ("destination: !photos", "starts with !"),
+        ("incoming:\n  /a\n  /b", "read as one"),
+        ("only:\n  flowers\n  pets", "read as one"),
+        ("exclude:\n  Trash\n  Old", "read as one"),
+        ("exclude: [a, !b/]", "starts with !"),
+        ("exclude: [!b/, a]", "starts with !"),
+        ("exclude: [*.gif]", "starts with *"),
+        ("exclude: [@eaDir]", "starts with @"),
+        ("exclude: [#old]", "starts with #"),
+        ("exclude: [IMG_[0-9].jpg]", "quotes around a value that holds ["),
+        ('exclude: ["*.gif" "*.png"]', "put a comma"),
+        ('exclude: "*.gif", "*.png"', "put [ ] around a list"),
+        ("exclude: [Trash/", "not closed"),
+        ("exclude: Trash, Old", "several patterns"),
+        ("exclude: [Trash/ Old/]", "several patterns"),
+        ('exclude: ["*.gif *.png"]', "several patterns"),
+        ('exclude: ["*.{gif,png}"]', "which gitignore lacks"),
+        ('exclude: ["#old"]', r"write '\#old'"),
+        ("exclude: [.gif]", 'write "*.gif"'),
+        ("exclude: [\u2018Trash/\u2019]", "curly quotes"),
+        (r"exclude: [Trash\old]", "backslash"),
+        ("layout: {label}/{year}", "put quotes around it"),
+        ('layout: "{label}/{year}', "never closed"),
+        ('layout: "{label}/%Y/%m"', "`%Y` is not filled in"),
+        ('layout: "{label}/YYYY-MM"', "`YYYY` is not filled in"),
+        ('layout: "{label}/${year}"', "`${year}` is not filled in"),
+        ("threshold:0.3\nworkers: 1", "a space after the key"),
+        ("threshold = 0.3\nworkers: 1", "a plain colon"),
+        ("```", "remove the lines of ```"),
     ],
 )
 def test_a_mistake_is_told_with_file_line_and_cause(load, line, cause):
     with pytest.raises(ConfigError, match=rf"c\.yaml, line 2: .*{re.escape(cause)}"):
         load(f"action: move\n{line}\n")
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("  pets\n  receipts", "read as one"),
+        ("  pets\n  receipts:", "needs a colon"),
+        ("  -pets", "a plain dash and a space"),
+        ("  * pets", "start each item of a list with `- `"),
+        ("pets:", "indent it if it is a category"),
+    ],
+)
+def test_a_slip_in_a_list_of_categories_makes_no_folder(load, lines, cause):
+    with pytest.raises(ConfigError, match=rf"line 2: .*{re.escape(cause)}"):
+        load(f"categories:\n{lines}\n")
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u3000"])
+def test_a_config_pasted_with_no_break_spaces_works_like_a_clean_one(load, space):
+    lines = ["destination: out  # here", "categories:", "  oscar: {examples: ~/oscar}", "  pets:"]
+    clean = "\n".join([*lines, "exclude:", "  - Trash/", "only: [flowers, pets]", "action: copy"])
+    assert load(clean.replace(" ", space), "utf-8-sig") == load(clean)
+
+
+def test_odd_names_that_are_meant_stay_as_they_are(load, tmp_path):
+    patterns = ["Paris, France/", "« Corse »/", "1.30\u202fPM.png", ".git", r"\#old", "!a/", "#"]
+    long_path = "/photos of " + "the whole family and " * 5 + "friends"
+    settings = {"exclude": patterns, "destination": long_path, "incoming": "Été\u00a0: mer"}
+    config = load(yaml.safe_dump(settings, allow_unicode=True) + 'categories: ["-a; b:c"]')
+    assert (list(config.exclude), str(config.destination)) == (patterns, long_path)
+    assert (config.incoming[0].name, config.categories[0].name) == ("Été\u00a0: mer", "-a; b:c")
 
 
 def test_categories_may_be_names_phrases_or_examples(load, tmp_path):

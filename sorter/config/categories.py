@@ -9,10 +9,18 @@ from pathlib import Path
 import yaml
 
 from sorter.config.settings import Category
+from sorter.config.syntax import scalar_text
 from sorter.text import did_you_mean
 
 MAX_CATEGORIES, MAX_PHRASES = 100, 20
 _FORMS = "write `pets:`, `pets: [a cat, a dog]` or `oscar: {examples: ~/oscar}`"
+_SLIPS = {
+    r"^[\u2018-\u201f\u00ab\u00bb].*[\u2018-\u201f\u00ab\u00bb]$": "remove the curly quotes",
+    r"^[-\u2013\u2014\u2022]": "start each item of a list with a plain dash and a space",
+    r"[;\uff0c\uff1b\u3001]": "separate names by plain commas, as in [receipts, pets]",
+    r"[^\W\d][:\uff1a]\S": "write a plain colon and a space after the name",
+}
+"""Each of these would make a folder with a name that nobody meant."""
 
 
 class CategoryError(ValueError):
@@ -27,6 +35,7 @@ def read_categories(node: yaml.Node, resolve: Callable[[str], Path]) -> tuple[Ca
     for name_node, description in _entries(node):
         name = _text(name_node)
         try:
+            _require_no_slip(name_node)
             category = _described(_folder_name(name), description, resolve)
             if earlier := found.get(folded(category.name)):
                 raise ValueError(f"`{earlier.name}` is there already")
@@ -50,6 +59,8 @@ def _entries(node: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node | None]]:
             yield from item.value
         elif item is node and "," in _text(item):
             raise CategoryError(item, f"put [ ] around a list, as in [{_text(item)}]")
+        elif item is node and _text(item).lower() in ("no", "none", "false", "off"):
+            raise CategoryError(item, "for no categories, write nothing after the colon")
         elif _text(item):
             yield item, None
 
@@ -57,10 +68,21 @@ def _entries(node: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node | None]]:
 def _text(node: yaml.Node) -> str:
     if not isinstance(node, yaml.ScalarNode):
         raise CategoryError(node, f"expected words here; {_FORMS}")
-    return "" if node.tag.endswith(":null") else str(node.value).strip()
+    try:
+        return scalar_text(node).strip()
+    except ValueError as error:
+        raise CategoryError(node, str(error)) from None
+
+
+def _require_no_slip(name: yaml.Node) -> None:
+    is_quoted = isinstance(name, yaml.ScalarNode) and name.style
+    for slip, advice in _SLIPS.items():
+        if not is_quoted and re.search(slip, name.value):
+            raise ValueError(f'{advice} (or, if that is really its name, put plain " around it)')
 
 
 def _folder_name(text: str) -> str:
+    text = text.replace("\u00a0", " ")
     folders = [folder.strip() for folder in text.removesuffix("/").split("/")]
     if text.startswith(("/", "~")) or ".." in folders:
         raise ValueError("a leading / or ~, or a .., would leave the destination")
@@ -91,6 +113,8 @@ def _described(name: str, node: yaml.Node | None, resolve: Callable[[str], Path]
 
 def _examples_folder(node: yaml.MappingNode) -> str:
     for key in (_text(key) for key, _ in node.value):
+        if key.lower().startswith("examples:"):
+            raise ValueError("write a space after `examples:`")
         if key.lower() != "examples":
             hint = did_you_mean(key, ["examples"]) or f"{_FORMS}; a subfolder is `flowers/roses:`"
             raise ValueError(f"unknown key `{key}`; {hint}")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,17 @@ import yaml
 from pydantic import ValidationError
 
 from sorter.config.categories import CategoryError, read_categories
+from sorter.config.patterns import checked_patterns
 from sorter.config.settings import KEYS, Config, error_at, user_config_path
+from sorter.config.syntax import LAYOUT_NEEDS_QUOTES, compose, scalar_text
 from sorter.config.template import checked_template
 from sorter.shipped import SHIPPED, SHIPPED_WEIGHTS
 from sorter.system.paths import understood
 from sorter.text import did_you_mean
 
 DEFAULTS = SHIPPED / "config" / "sorter.yaml"
-_MAX_BYTES = 1 << 20
 _PATH_KEYS = ("incoming", "destination", "state", "pretrained")
 _LIST_KEYS = ("incoming", "only", "exclude")
-_NEEDS_QUOTES = 'put quotes around it, as in `layout: "{label}/{year}"`'
 
 
 def resolve_path(text: str, base: Path, variables: dict[str, str] | None = None) -> Path:
@@ -48,49 +49,16 @@ def load_config(path: Path | None = None) -> Config:
         problem = invalid.errors()[0]
         key, given = str(problem["loc"][0]), problem["input"]
         cause = f"{problem['msg'].removeprefix('Input ').partition(', unable')[0]}, not {given!r}"
+        if key == "action" and not given.isascii():
+            cause += " (type it in plain letters, with no curly quotes)"
         if re.fullmatch(r"\d*,\d+", str(given)):
             cause += f" (write {given.replace(',', '.')}, with a point for the comma)"
         raise error_at(file, lines.get(key), key, cause) from None
 
 
-def _compose(file: Path) -> yaml.Node | None:
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(_MAX_BYTES + 1)
-        if len(data) > _MAX_BYTES:
-            raise error_at(file, None, "", "past the limit of 1 MiB for a config")
-        # Nodes, not values: they keep line numbers, and a folder named 2024 or `no` stays text.
-        node: yaml.Node | None = yaml.compose(data, yaml.SafeLoader)
-    except OSError as error:
-        raise error_at(file, None, "", f"cannot read it: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:
-        cause = f"not valid YAML: {error.problem}"
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        snippet = (error.problem_mark and error.problem_mark.get_snippet()) or ""
-        if "'\\t'" in cause:
-            cause = "YAML does not allow a tab here; use spaces"
-        elif "alias" in f"{error.context} {cause}" or "tag" in cause:
-            cause += '; put quotes around a pattern that starts with * or !, as in "*.gif"'
-        elif "{" in snippet and "block end" in cause:
-            cause += f"; if this is a layout, {_NEEDS_QUOTES}"
-        elif "expected ':'" in cause:
-            cause += "; is there a plain space after each key's colon?"
-        elif "escape" in cause:
-            cause += "; a path needs no backslashes, and its folders are separated by /"
-        elif "'%'" in cause:
-            cause += "; for a variable such as %USERPROFILE%, write ~/ or $NAME"
-        elif "but got '{'" in cause:
-            cause += "; inside [ ], put quotes around a path with ${NAME}"
-        raise error_at(file, line, "", cause) from None
-    except (yaml.YAMLError, RecursionError) as error:
-        cause = str(error).partition("\n")[0]
-        raise error_at(file, None, "", f"not YAML text in UTF-8 ({cause})") from None
-    return node
-
-
 def _read(file: Path, variables: dict[str, str]) -> tuple[dict[str, Any], dict[str, int]]:
     """The values that a file sets, and their lines. Adds to `variables` those that it uses."""
-    root = _compose(file)
+    root = compose(file)
     if root is None or root.tag.endswith(":null"):
         return {}, {}
     if not isinstance(root, yaml.MappingNode):
@@ -102,8 +70,7 @@ def _read(file: Path, variables: dict[str, str]) -> tuple[dict[str, Any], dict[s
         key, line = str(name.value).strip().lower().replace("-", "_"), name.start_mark.line + 1
         try:
             if key not in KEYS:
-                hint = did_you_mean(key, KEYS) or f"the keys are {', '.join(KEYS)}"
-                raise ValueError(f"unknown key; {hint}")
+                raise ValueError(f"unknown key; {_hint_for(key, lines)}")
             if key in lines:
                 raise ValueError(f"duplicate key, already set on line {lines[key]}")
             lines[key] = line
@@ -115,6 +82,9 @@ def _read(file: Path, variables: dict[str, str]) -> tuple[dict[str, Any], dict[s
             many = key in _LIST_KEYS and isinstance(node, yaml.SequenceNode)
             nodes = node.value if many else [node]
             items = [_value(key, item, file.parent, variables) for item in nodes]
+            if key == "exclude":
+                is_alone = not many and not node.style
+                items = [checked_patterns(str(it), is_alone=is_alone) for it in items if it]
         except CategoryError as error:
             raise error_at(file, error.line, key, error) from None
         except ValueError as error:
@@ -124,18 +94,24 @@ def _read(file: Path, variables: dict[str, str]) -> tuple[dict[str, Any], dict[s
     return values, {key: lines[key] for key in values}
 
 
+def _hint_for(unknown_key: str, earlier_keys: Iterable[str]) -> str:
+    if close := did_you_mean(unknown_key, KEYS):
+        return close
+    may_be_category = list(earlier_keys)[-1:] == ["categories"]
+    keys = f"the keys are {', '.join(KEYS)}"
+    return f"indent it if it is a category; {keys}" if may_be_category else keys
+
+
 def _value(key: str, node: yaml.Node, base: Path, variables: dict[str, str]) -> Path | str | None:
     if key == "layout" and isinstance(node, yaml.MappingNode):
-        raise ValueError(_NEEDS_QUOTES)
-    if key == "exclude" and node.tag.startswith("!"):
-        raise ValueError('put quotes around a pattern that starts with !, as in "!keep/"')
+        raise ValueError(LAYOUT_NEEDS_QUOTES)
     if not isinstance(node, yaml.ScalarNode):
         raise ValueError("expected a single value (put quotes around a path with `: ` or `[`)")
     is_quoted_path = node.style in ("'", '"') and key in _PATH_KEYS
-    text: str = node.value if is_quoted_path else node.value.strip()
-    if text == "~" and not node.style and key in ("incoming", "destination"):
+    text = scalar_text(node) if is_quoted_path else scalar_text(node).strip()
+    if node.value == "~" and not node.style and key in ("incoming", "destination"):
         raise ValueError("a bare ~ means nothing in YAML; write ~/ for your home folder")
-    if node.tag.endswith(":null") or not text:
+    if not text:
         return None
     if "\0" in text:
         raise ValueError("a path cannot hold a NUL character")

@@ -62,12 +62,16 @@ class Config(BaseModel):
     """The line of each key that the file sets."""
     variables: dict[str, str] = {}
     """The environment variables that its paths use."""
+    options: dict[str, str] = {}
+    """For each key that the command line overrules, the option that does."""
 
     def error(self, key: str, cause: object) -> ConfigError:
+        if key in self.options:
+            return error_at(None, None, self.options[key], cause)
         return error_at(self.file, self.lines.get(key), key, cause)
 
 
-KEYS = [key for key in Config.model_fields if key not in ("file", "lines", "variables")]
+KEYS = [key for key in Config.model_fields if key not in ("file", "lines", "variables", "options")]
 
 
 def error_at(file: Path | None, line: int | None, key: str, cause: object) -> ConfigError:

@@ -7,6 +7,8 @@ from sorter.text import did_you_mean
 DATE_FIELDS = ("year", "month", "day")
 FIELDS = ("label", "folder", "source", *DATE_FIELDS)
 FIELD = re.compile(r"\{([^{}]*)\}")
+_FOREIGN_FIELD = re.compile(r"%[YymdbB]|\b(YYYY|yyyy)(MM)?(DD)?\b|\$\{?\w+\}?|<\w+>|\{\{\w+\}\}")
+"""How other programs write a field. Here it would become a folder of that very name."""
 _MAX_LENGTH = 200
 
 
@@ -18,8 +20,10 @@ def checked_template(text: str) -> str:
         raise ValueError(f"past the limit of {_MAX_LENGTH} characters for a layout")
     if "\\" in text:
         raise ValueError("folders are separated by /, not by a backslash")
-    if set(text) & set('"“”'):
+    if set(text) & set('"“”') or text.startswith("\u2018"):
         raise ValueError('it has stray or curly quotes; put plain " around it')
+    if foreign := _FOREIGN_FIELD.search(text):
+        raise ValueError(f"`{foreign[0]}` is not filled in; write fields as in {{label}}/{{year}}")
     if set(FIELD.sub("", text)) & set("{}"):
         raise ValueError("a { or } has no partner")
     if text.startswith(("/", "~")) or ".." in folders:
