@@ -16,7 +16,10 @@ _UNCHECKED = {"only": (), "exclude": ()}
 @click.option("--forget-mounts", is_flag=True, help="Stop waiting for disks that are gone.")
 @config_option
 def check(forget_mounts: bool, config_path: Path | None) -> None:
-    """Find what would stop or surprise a run: in the config, the weights or the folders."""
+    """Find what would stop or surprise a run.
+
+    Checks the config, the weights and the folders, and downloads any model that is needed.
+    """
     from sorter.config import ConfigError
     from sorter.journal.journal import Journal
     from sorter.model.errors import ModelError
@@ -44,13 +47,16 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
 
     say(f"config       {config.file or 'none, so the defaults'}")
     for folder in config.incoming:
-        say(f"incoming     {folder}")
-    say(f"destination  {config.destination} ({', '.join(labels)})")
+        remark = "" if folder.exists() else " (not there yet; `sorter run` creates it)"
+        say(f"incoming     {folder}{remark}")
+    if places.uses_destination:
+        say(f"destination  {config.destination}")
+        say(f"layout       {config.layout}")
+    say(f"labels       {', '.join(labels)}")
     say(f"weights      {config.weights}")
     say(f"threshold    {config.threshold:g}")
     actions = " or ".join(dict.fromkeys(map(places.actions.out_of, places.incoming.roots)))
     say(f"action       {actions}, after {config.settle_seconds:g} s of quiet")
-    say(f"layout       {config.layout}")
     for key, values in (("only", places.only), ("exclude", config.exclude)):
         if values:
             say(f"{key:13}{', '.join(values)}")

@@ -42,7 +42,12 @@ def _config_path(context: click.Context, _: click.Parameter, value: str | None) 
 
 
 config_option = click.option(
-    "-c", "--config", "config_path", metavar="FILE", callback=_config_path, help="The YAML config."
+    "-c",
+    "--config",
+    "config_path",
+    metavar="FILE",
+    callback=_config_path,
+    help="Use this config, not ~/.config/sorter/config.yaml.",
 )
 dry_run_option = click.option(
     "-n", "--dry-run", is_flag=True, help="Print the plan, and change nothing."

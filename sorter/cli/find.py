@@ -20,6 +20,7 @@ from sorter.cli.common import (
     read_config,
     warn,
 )
+from sorter.naming.names import kind_of
 from sorter.text import counted, printable
 
 if TYPE_CHECKING:
@@ -52,7 +53,10 @@ def find(
     as_json: bool,
     config_path: Path | None,
 ) -> None:
-    """Find filed photos by describing them in English, best match first.
+    """Search the filed photos by words or by likeness.
+
+    Describe them in English. The best match is printed first. The first search downloads a model
+    of 813 MB, unless `categories` already has.
 
     \b
       sorter find a dog on a beach
@@ -60,6 +64,11 @@ def find(
       sorter find --like IMG_1234.jpg in the snow
     """
     text = " ".join(" ".join(words).split())
+    for word in words:
+        if kind_of(os.path.basename(word)) and os.path.isfile(word):
+            raise click.UsageError(
+                f"{printable(word)} is a file. To search by it, put --like first."
+            )
     _check_usage(text, like, limit, wants_two_formats=null and as_json)
     from sorter.imaging import UnreadableError
     from sorter.journal.journal import Journal
@@ -90,7 +99,8 @@ def find(
     if away:
         sys.exit(SOME_FAILED)
     if not found:
-        warn("No photos found.")
+        cause = "" if like else " Those that were filed have been deleted, or moved elsewhere."
+        warn(f"No photos found.{cause}")
 
 
 def _check_usage(text: str, like: str | None, limit: int, *, wants_two_formats: bool) -> None:

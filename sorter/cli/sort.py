@@ -19,6 +19,7 @@ from sorter.cli.common import (
     progress_bar,
     read_config,
     say,
+    warn,
     weights_path,
 )
 from sorter.cli.plans import show_plan
@@ -47,7 +48,8 @@ log_option = click.option("--log-json", is_flag=True, help="Log a line of JSON f
 def run(config_path: Path | None, log_json: bool) -> None:
     """Watch the incoming folders, and file what lands there.
 
-    Files are moved or copied as by `sorter sort`.
+    With no action in the config, files are moved, but those in a synced or catalogued folder are
+    copied. Ctrl+C stops it.
     """
     from sorter.daemon.daemon import Daemon
     from sorter.system import logs
@@ -78,16 +80,26 @@ def _with_options(config: "Config", options: dict[str, Any]) -> "Config":
     if math.isnan(given.get("threshold", 0)):
         raise click.BadParameter("it is not a number", param_hint="--threshold")
     lines = {key: line for key, line in config.lines.items() if key not in given}
-    return config.model_copy(update=given | {"lines": lines})
+    names = {key: "--to" if key == "destination" else f"--{key}" for key in given}
+    return config.model_copy(update=given | {"lines": lines, "options": names})
 
 
 @click.command()
 @click.argument("folders", metavar="[DIR]...", nargs=-1, type=FOLDER)
 @click.option("--to", type=UserPath(file_okay=False), metavar="DIR", help="The destination.")
-@click.option("--action", type=click.Choice(list(_DONE), case_sensitive=False))
-@click.option("--only", metavar="LABEL", multiple=True, help="Leave other labels in place.")
-@click.option("--layout", metavar="TEMPLATE", help="Such as '{label}/{year}/{month}'.")
-@click.option("--threshold", type=click.FloatRange(0, 1), metavar="T", help="From 0 to 1.")
+@click.option(
+    "--action",
+    type=click.Choice(list(_DONE), case_sensitive=False),
+    help="How to file. All but move leave the originals in place.",
+)
+@click.option("--only", metavar="LABEL", multiple=True, help="File only this label. Repeatable.")
+@click.option("--layout", metavar="TEMPLATE", help="Folders, such as '{label}/{year}/{month}'.")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    metavar="T",
+    help="The largest deviation that still matches. Lower is stricter.",
+)
 @weights_option
 @click.option("--again", is_flag=True, help="Also file the originals that were filed before.")
 @dry_run_option
@@ -122,7 +134,10 @@ def sort(
     config = _with_options(read_config(config_path), options)
     for folder in () if folders else config.incoming:
         if not os.path.exists(folder):
-            raise config.error("incoming", f"{folder} does not exist")
+            way_out = "create it, or name a folder: `sorter sort DIR`"
+            raise config.error("incoming", f"{folder} does not exist; {way_out}")
+    if config.action == "tag" and (to or options["layout"]):
+        warn("The action is `tag`, which fills no folders. For --to or --layout, give --action.")
 
     request = Request(config, again, tuple(Path(it).absolute() for it in folders))
     report = Report(show_plan) if dry_run else Report()
@@ -148,9 +163,9 @@ def _headline(config: "Config", report: "Report", dry_run: bool) -> str:
 
 def _say_counts(report: "Report", left: "Left", again: bool, most_named: int | None) -> None:
     slash = "" if "tag" in report.actions else "/"
-    before = "filed before or judged, and left alone" + (
-        "" if again else " (`--again` files them again)"
-    )
+    before = "filed before or judged, counting companions, and left alone"
+    if not again:
+        before += " (see --again)"
     for number, what in (
         *((number, f"{label}{slash}") for label, number in sorted(report.photos.items())),
         (report.duplicates, "of these already there, so no second copy"),

@@ -31,19 +31,28 @@ from sorter.cli.scores import show_scores
 @click.option(
     "--recipe",
     type=click.Choice(["default", "hue", "article"], case_sensitive=False),
-    help="Which first stages to use.  [default: default, or that of --from]",
+    help="The kind of model: pretrained, hue only, or the original hobby sorter.  "
+    "[default: default, or that of --from]",
 )
 @click.option("--from", "start", metavar="W", help="Start from default, hue, or a weights file.")
 @click.option("--catch-all", metavar="LABEL", help="The folder for photos that fit no category.")
 @click.option(
     "--by-source",
     is_flag=True,
-    help="Files are named SOURCE-ANYTHING: leave whole sources out to calibrate the first look.",
+    help="If files are named SOURCE-ANYTHING, calibrate with whole sources held out.",
 )
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    metavar="N",
+    default=0,
+    show_default=True,
+    help="Seeds the random filters and the training.",
+)
 @click.option(
     "--depth",
     type=click.IntRange(2, 16),
+    metavar="N",
     default=2,
     show_default=True,
     help="article: layers in the second network.",
@@ -51,6 +60,7 @@ from sorter.cli.scores import show_scores
 @click.option(
     "--restarts",
     type=click.IntRange(1),
+    metavar="N",
     default=5,
     show_default=True,
     help="article: random starts to choose from.",
@@ -70,7 +80,11 @@ def train(
     pretrain: bool,
     config_path: Path | None,
 ) -> None:
-    """Train weights on DIR, which has a subfolder for each label."""
+    """Train weights on DIR, which has a subfolder for each label.
+
+    The new weights know only those labels. To add folders beside flowers/, no training is needed:
+    name them under `categories` in the config.
+    """
     from sorter.model.weights import Weights
     from sorter.training.trainer import Trainer, UnlearnableError
 

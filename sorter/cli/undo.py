@@ -3,23 +3,31 @@
 import re
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from sorter.cli.common import SOME_FAILED, UserPath, config_option, dry_run_option, read_config, say
-from sorter.cli.plans import show_plan
+from sorter.cli.plans import removes_entry, show_plan
 from sorter.system.errors import describe
 from sorter.system.paths import real_place
 from sorter.text import counted
 
 if TYPE_CHECKING:
-    from sorter.journal.plans import Batch, Move
+    from sorter.journal.plans import Batch, Move, Step
 
-_DONE = {"sort": "sorted", "follow": "completed", "correct": "corrected", "resort": "re-sorted"}
+Outcome = Literal["returned", "removed", "untagged", "relabelled", "skipped"]
+
+_DONE = {
+    "sort": "sorted",
+    "follow": "added companions to",
+    "correct": "corrected",
+    "resort": "re-sorted",
+}
 _UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 _AMOUNT = r"(\d+(?:\.\d+)?)\s*([a-z]+)\s*"
 
@@ -43,7 +51,11 @@ def parse_when(text: str) -> float:
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=UserPath())
-@click.option("--since", metavar="WHEN", help="2027-01-31, '2027-01-31 14:00', today, 90m, 2h, 3d.")
+@click.option(
+    "--since",
+    metavar="WHEN",
+    help="Undo everything since 2027-01-31, '2027-01-31 14:00', today, 90m, 2h or 3d.",
+)
 @click.option("--list", "lists", is_flag=True, help="Show the batches that can be undone.")
 @dry_run_option
 @config_option
@@ -80,35 +92,54 @@ def undo(
         moves = undoing.plan_undo(journal, undoing.chosen(journal, choice))
     else:
         moves = undoing.undo_chosen(Filer(journal), choice)
-    if _report(moves, dry_run) or unknown:
+    outcomes = _tally(moves, dry_run)
+    say(_summary(outcomes, dry_run) if outcomes else "Nothing to undo.")
+    is_plain_undo = not paths and since is None
+    if is_plain_undo and not outcomes and any(it.is_skipped for it in journal.batches.summaries()):
+        say("Some photos had to be skipped earlier; `sorter undo --list` shows their batches.")
+    if outcomes["skipped"] or unknown:
         sys.exit(SOME_FAILED)
 
 
-def _report(moves: Iterable["Move"], dry_run: bool) -> int:
-    """Returns how many photos were skipped."""
-    restored = skipped = entries = relabelled = 0
+def _tally(moves: Iterable["Move"], dry_run: bool) -> Counter[Outcome]:
+    """Names each photo that is skipped and, in a dry run, each move."""
+    outcomes = Counter[Outcome]()
     for move in moves:
         if move.error:
             say(f"Skipped {move.failed_at}: {describe(move.error)}")
-            skipped += 1
+            outcomes["skipped"] += 1
         elif move.changes:
-            restored += len(move.changes)
-            entries += sum(step.duplicate or step.action == "stay" for step in move.changes)
+            outcomes.update(map(_outcome_of, move.changes))
             if dry_run:
                 show_plan(move)
         elif move.label:
-            relabelled += 1
-    summary = f"{'Would put' if dry_run else 'Put'} back {counted(restored, 'file')}"
-    if skipped:
-        say(f"{summary}; skipped {counted(skipped, 'photo')}.")
-    elif restored or not relabelled:
-        say(f"{summary}." if restored else "Nothing to undo.")
-    if relabelled:
-        verb = "Would restore" if dry_run else "Restored"
-        say(f"{verb} what was on record of {counted(relabelled, 'photo')} that had not moved.")
-    if entries:
-        say(f"{entries:,} of these stood there all along, so only a copy or link has to go.")
-    return skipped
+            outcomes["relabelled"] += 1
+    return outcomes
+
+
+def _outcome_of(step: "Step") -> Outcome:
+    if step.rewrite:
+        return "untagged"
+    return "removed" if removes_entry(step) else "returned"
+
+
+def _summary(outcomes: Counter[Outcome], dry_run: bool) -> str:
+    put, remove, restore = ("put", "removed", "restored")
+    if dry_run:
+        put, remove, restore = ("would put", "would remove", "would restore")
+    clauses: dict[Outcome, tuple[str, str]] = {
+        "returned": (put + " back {}", "file"),
+        "removed": (remove + " {} that only copied or linked to an original", "file"),
+        "untagged": (restore + " the keywords of {}", "sidecar"),
+        "relabelled": (restore + " the record of {} that had not moved", "photo"),
+        "skipped": ("skipped {}", "photo"),
+    }
+    sentence = "; ".join(
+        clause.format(counted(outcomes[outcome], noun))
+        for outcome, (clause, noun) in clauses.items()
+        if outcomes[outcome]
+    )
+    return f"{sentence.capitalize()}."
 
 
 def _list(batches: list["Batch"]) -> None:
@@ -121,4 +152,4 @@ def _list(batches: list["Batch"]) -> None:
         what = f"{_DONE[batch.purpose]} {counted(batch.photos, 'photo')}"
         remark = "; skipped by an earlier undo" if batch.is_skipped else ""
         when = f"{datetime.fromtimestamp(batch.ended_at):%Y-%m-%d %H:%M:%S}"
-        say(f"{when}  {what} ({counted(batch.files, 'file')}), last {batch.example}{remark}")
+        say(f"{when}  {what} ({counted(batch.files, 'file')}), such as {batch.example}{remark}")

@@ -130,6 +130,12 @@ def test_a_dragged_photo_is_found_where_it_is_and_a_missing_one_gives_way(tiny):
             finder.like_shot(first.record.id, 1)
 
 
+def test_a_search_says_why_it_finds_nothing_in_a_renamed_destination(tiny):
+    file_with_embeddings(tiny, {"a.jpg": flower()})
+    tiny.sorted.rename(tiny.home / "archive")
+    assert "moved elsewhere" in in_process(tiny, "red").stderr
+
+
 def test_photos_in_views_and_in_place_are_found_once_each_until_they_are_undone(tiny):
     tiny.configure(categories=["flowers/roses"])
     tiny.drop({name: PHOTOS[name] for name in ("red0.jpg", "red1.jpg", "blue0.jpg")})
