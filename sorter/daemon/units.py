@@ -11,6 +11,7 @@ from sorter.system.mounts import Mounts, is_within, mount_point
 from sorter.system.paths import account_variables
 
 SYSTEM_UNIT = Path("/etc/systemd/system/sorter.service")
+_SYSTEM_DISKS = ("/", "/home")
 _XDG = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 
 
@@ -21,10 +22,14 @@ def _quoted(text: object) -> str:
     return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
 
 
+def _argument(text: object) -> str:
+    return _quoted(text).replace("$", "$$")
+
+
 def _command(config: Config) -> str:
     arguments = ["-P", "-m", "sorter", "run"]
     if config.file:
-        arguments += ["-c", _quoted(config.file).replace("$", "$$")]
+        arguments += ["-c", _argument(config.file)]
     return " ".join([_quoted(sys.executable), *arguments])
 
 
@@ -69,7 +74,7 @@ def _openings(config: Config, photos: list[str], own: list[str]) -> list[str]:
     Each opening is a mount of its own. One inside a disk would hold on to that disk when it is
     unmounted, and hide it when it is back. So a disk that can go away is opened as a whole.
     """
-    always_there = {"/", "/home", *map(mount_point, own)}
+    always_there = {*_SYSTEM_DISKS, *map(mount_point, own)}
     disks = [Mounts().missing(folder) or mount_point(folder) for folder in photos]
     if config.action == "link" and len(set(disks)) == 1:  # A hard link cannot cross mounts.
         photos = [os.path.commonpath(photos)] * len(photos)
@@ -77,23 +82,43 @@ def _openings(config: Config, photos: list[str], own: list[str]) -> list[str]:
     return list(dict.fromkeys(folder if disk in always_there else disk for folder, disk in pairs))
 
 
+def _on_system_disks(folders: list[str]) -> list[str]:
+    mounts = Mounts()
+    return [it for it in folders if (mounts.missing(it) or mounts.point_of(it)) in _SYSTEM_DISKS]
+
+
+def _make_command(folders: list[str], account: pwd.struct_passwd) -> str:
+    """`+` runs it outside the sandbox, but also as root, so it first becomes the account."""
+    become = f"setpriv --reuid={account.pw_uid} --regid={account.pw_gid} --init-groups"
+    return " ".join([f"-+{become} mkdir -p", *map(_argument, folders)])
+
+
 def system_unit(config: Config, account: pwd.struct_passwd) -> str:
     """State and cache stay in the account's home, where its `sorter status` looks for them."""
     *photos, state, cache = folders = writable_folders(config)
+    openings = _openings(config, photos, [state, cache])
+    # The sandbox can open only what exists, so deleted folders are made again before each start.
+    # On any other disk, that could write into a bare mount point.
+    remade = _on_system_disks(folders)
     # With a leading dash, a path that is missing does not keep the service from starting.
-    optional = [f"-{path}" for path in _openings(config, photos, [state, cache])]
+    writable = [f"-{path}" for path in openings]
+    writable += [f"-{path}" if path in remade else path for path in (state, cache)]
     needed = [*folders, str(config.file), str(config.weights), str(config.pretrained), sys.prefix]
     needed += [str(category.examples) for category in config.categories]
     uses_tmp = any(is_within(path, tmp) for path in needed for tmp in ("/tmp", "/var/tmp"))
     return _fitted(
         "system",
         {
+            "ExecStartPre": [_make_command(remade, account)] if remade else [],
             "ExecStart": [_command(config)],
             "User": [account.pw_name],
             "Environment": _environment({"HF_HOME": f"{cache}/huggingface"} | config.variables),
             "StateDirectory": [],
             "CacheDirectory": [],
-            "ReadWritePaths": [_quoted(path) for path in (*optional, state, cache)],
+            "ReadWritePaths": [_quoted(path) for path in writable],
+            # These two would overrule an opening of the very folder that they protect.
+            "ProtectSystem": ["full" if "/" in openings else "strict"],
+            "ProtectHome": ["no" if {"/", "/home"} & set(openings) else "read-only"],
             "PrivateTmp": ["no" if uses_tmp else "yes"],
         },
     )

@@ -126,3 +126,37 @@ def test_the_sandbox_sees_a_disk_go_and_come_back(site, in_namespace, there_at_t
     in_namespace("mount --bind two disk")
     wait_for(lambda: not tree(site.incoming))
     assert in_namespace("ls two/sorted/flowers") == "b.jpg\n"
+
+
+def test_deleted_folders_are_made_again_as_the_account(site, in_namespace):
+    """But not on another disk, whose mount point may be bare by then."""
+    in_namespace("mkdir disk && mount -t tmpfs disk disk")
+    site.configure(incoming="/srv/in $5", destination="disk/sorted", state="/var/lib/photos")
+    unit, nobody = system_unit(site), pwd.getpwnam("nobody")
+    command = re.search(r"ExecStartPre=(.*)", unit)[1]
+    assert command.startswith(f"-+setpriv --reuid={nobody.pw_uid} --regid={nobody.pw_gid} ")
+    assert '"/srv/in $$5"' in command and "disk" not in command
+    assert '"/var/lib/photos"' in command and 'ReadWritePaths="-/var/lib/photos"' in unit
+
+
+def test_the_service_does_not_start_without_the_disk_of_its_state(site, in_namespace):
+    in_namespace("mkdir disk && mount -t tmpfs disk disk")
+    site.configure(state="disk/state")
+    unit = system_unit(site)
+    assert f'ReadWritePaths="{site.home}/disk/state"' in unit and unit.count("disk/state") == 1
+
+
+@pytest.mark.parametrize(
+    ("incoming", "destination", "opened", "system", "home"),
+    [
+        ("/home/ann/in", "/home/ann/out", "/home/ann", "strict", "read-only"),
+        ("/home/ann/in", "/home/shared", "/home", "strict", "no"),
+        ("/opt/in", "/srv/out", "/", "full", "no"),
+    ],
+)
+def test_no_protection_overrules_the_opening_for_links(
+    site, incoming, destination, opened, system, home
+):
+    site.configure(action="link", incoming=incoming, destination=destination)
+    expected = {f'ReadWritePaths="-{opened}"', f"ProtectSystem={system}", f"ProtectHome={home}"}
+    assert expected <= set(system_unit(site).splitlines())
