@@ -11,6 +11,7 @@ from sorter.system.mounts import Mounts, is_within, mount_point
 from sorter.system.paths import account_variables
 
 SYSTEM_UNIT = Path("/etc/systemd/system/sorter.service")
+MOUNT_TABLE = Path("/proc/self/mounts")
 _SYSTEM_DISKS = ("/", "/home")
 _XDG = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 
@@ -68,6 +69,13 @@ def writable_folders(config: Config) -> list[str]:
     return [os.path.realpath(folder) for folder in folders]
 
 
+def _opening_for_disk(point: str) -> str:
+    """Opening an automount sets it off, which fails the start if its disk is away."""
+    escaped = point.replace("\\", r"\134").replace(" ", r"\040")
+    is_automount = os.fsencode(f" {escaped} autofs ") in MOUNT_TABLE.read_bytes()
+    return os.path.dirname(point) if is_automount else point
+
+
 def _openings(config: Config, photos: list[str], own: list[str]) -> list[str]:
     """What the sandbox must open so that the folders of `photos` can be written.
 
@@ -79,7 +87,8 @@ def _openings(config: Config, photos: list[str], own: list[str]) -> list[str]:
     if config.action == "link" and len(set(disks)) == 1:  # A hard link cannot cross mounts.
         photos = [os.path.commonpath(photos)] * len(photos)
     pairs = zip(photos, disks, strict=True)
-    return list(dict.fromkeys(folder if disk in always_there else disk for folder, disk in pairs))
+    paths = [it if disk in always_there else _opening_for_disk(disk) for it, disk in pairs]
+    return list(dict.fromkeys(paths))
 
 
 def _on_system_disks(folders: list[str]) -> list[str]:

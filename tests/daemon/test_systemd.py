@@ -9,6 +9,9 @@ import subprocess
 import pytest
 from support import ROOT, flower, tree, wait_for, write
 
+from sorter.config import load_config
+from sorter.daemon import units
+
 
 def analyze(*arguments):
     return subprocess.run(["systemd-analyze", *arguments], capture_output=True, text=True)
@@ -160,3 +163,13 @@ def test_no_protection_overrules_the_opening_for_links(
     site.configure(action="link", incoming=incoming, destination=destination)
     expected = {f'ReadWritePaths="-{opened}"', f"ProtectSystem={system}", f"ProtectHome={home}"}
     assert expected <= set(system_unit(site).splitlines())
+
+
+@pytest.mark.parametrize(("kind", "opened"), [("ext4", "/mnt/my disk"), ("autofs", "/mnt")])
+def test_an_automount_is_opened_by_its_parent(site, monkeypatch, kind, opened):
+    write(site.home, {"mounts": rf"systemd-1 /mnt/my\040disk {kind} rw 0 0".encode()})
+    monkeypatch.setattr(units, "MOUNT_TABLE", site.home / "mounts")
+    monkeypatch.setattr(units, "mount_point", lambda it: "/mnt/my disk" if "my disk" in it else "/")
+    site.configure(destination="/mnt/my disk/sorted")
+    unit = units.system_unit(load_config(site.config), pwd.getpwnam("nobody"))
+    assert f'ReadWritePaths="-{opened}"' in unit
