@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
 import click
 
@@ -122,11 +122,15 @@ def progress_bar(title: str, *, wanted: bool = True) -> Iterator[Callable[[int, 
     if not wanted or not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    from rich import progress
-    from rich.console import Console
+    from tqdm import tqdm
+    from tqdm.contrib import DummyTqdmFile
 
-    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
-    console = Console(stderr=True, soft_wrap=True)
-    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+    bar = tqdm(desc=title, unit="", leave=False, dynamic_ncols=True, miniters=0, smoothing=0.05)
+
+    def show(done: int, total: int) -> None:
+        bar.total = total or None
+        bar.update(done - bar.n)
+
+    # What is printed meanwhile goes above the bar.
+    with bar, contextlib.redirect_stderr(cast(TextIO, DummyTqdmFile(sys.stderr))):
+        yield show
