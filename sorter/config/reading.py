@@ -56,6 +56,17 @@ def load_config(path: Path | None = None) -> Config:
         raise error_at(file, lines.get(key), key, cause) from None
 
 
+def reload_config(running: Config) -> Config:
+    """The config as it stands now, for a program that has been running on an earlier one."""
+    config = load_config(running.file)
+    # A save that has only truncated the file must not switch to the default folders.
+    if running.lines and not config.lines:
+        raise config.error("", "it sets nothing; restart sorter to run on the defaults")
+    if config.state != running.state:
+        raise config.error("state", "changing it takes a restart")
+    return config
+
+
 def _read(file: Path, variables: dict[str, str]) -> tuple[dict[str, Any], dict[str, int]]:
     """The values that a file sets, and their lines. Adds to `variables` those that it uses."""
     root = compose(file)

@@ -1,23 +1,15 @@
 """Loads the config and its model in the background, and tells when to do so again."""
 
 import contextlib
-import os
 import threading
 from concurrent.futures import Future
 from pathlib import Path
 
-from sorter.config import Config, load_config, user_config_path
+from sorter.config import Config, load_config, reload_config, user_config_path
 from sorter.model.classifier import Model
 from sorter.sorting.model import current_model
 from sorter.sorting.places import require_usable
-from sorter.system.signature import Signature, is_open_for_writing
-
-
-def _signature(path: Path) -> Signature | None:
-    try:
-        return Signature.of(os.stat(path))
-    except OSError:
-        return None
+from sorter.system.signature import Signature, is_open_for_writing, signature_if_reachable
 
 
 class Loading:
@@ -41,18 +33,13 @@ class Loading:
         return self._result.result()
 
     def _reading(self, path: Path) -> None:
-        self._read = self._read | {path: _signature(path)}
+        self._read = self._read | {path: signature_if_reachable(path)}
 
     def _load(self, path: Path | None, running: Config | None) -> None:
         try:
             path = path or (running.file if running else None)
             self._reading(path or user_config_path())
-            config = load_config(path)
-            # A save that has only truncated the file must not switch to the default folders.
-            if running and running.lines and not config.lines:
-                raise config.error("", "it sets nothing; restart sorter to run on the defaults")
-            if running and config.state != running.state:
-                raise config.error("state", "changing it takes a restart")
+            config = reload_config(running) if running else load_config(path)
             model = current_model(config, writable=True, reading=self._reading)
             require_usable(config, model.labels)
         except Exception as error:
@@ -66,7 +53,10 @@ class Loading:
     def is_outdated(self) -> bool:
         """Whether a file has changed since it was read, and has stopped changing."""
         read = self._read
-        before, self._last_poll = self._last_poll, {path: _signature(path) for path in read}
+        before, self._last_poll = (
+            self._last_poll,
+            {path: signature_if_reachable(path) for path in read},
+        )
         if self._last_poll == read or self._last_poll != before:
             return False
         for path in read:

@@ -1,13 +1,12 @@
 """The config and its labels, read again when their files change."""
 
 import threading
-from pathlib import Path
 from typing import NamedTuple
 
-from sorter.config import Config, ConfigError, load_config, user_config_path
+from sorter.config import Config, ConfigError, reload_config, user_config_path
 from sorter.model.errors import ModelError
 from sorter.model.loading import load_labels
-from sorter.system.signature import Signature
+from sorter.system.signature import Signature, signature_if_reachable
 
 
 class Settings(NamedTuple):
@@ -17,13 +16,6 @@ class Settings(NamedTuple):
     """How often these have changed since the start."""
     problem: str = ""
     """Why the file as it stands now is not in force."""
-
-
-def _signature(path: Path) -> Signature | None:
-    try:
-        return Signature.of(path.stat())
-    except OSError:
-        return None
 
 
 class LiveSettings:
@@ -37,7 +29,7 @@ class LiveSettings:
 
     def current(self) -> Settings:
         with self._lock:
-            signatures = [_signature(path) for path in self._watched]
+            signatures = [signature_if_reachable(path) for path in self._watched]
             if signatures != self._signatures:
                 self._signatures = signatures
                 self._settings = self._read()
@@ -46,13 +38,8 @@ class LiveSettings:
     def _read(self) -> Settings:
         running = self._settings.config
         try:
-            config = load_config(running.file)
+            config = reload_config(running)
             self._watched[1] = config.weights
-            # A save that has only truncated the file must not switch to the default folders.
-            if running.lines and not config.lines:
-                raise config.error("", "it sets nothing")
-            if config.state != running.state:
-                raise config.error("state", "changing it takes a restart")
             labels = load_labels(config)
         except (ConfigError, ModelError) as error:
             return self._settings._replace(problem=f"The last good config stays in force. {error}")

@@ -63,6 +63,14 @@ def signature_of(path: str) -> Signature | None:
     return Signature.of(status) if status else None
 
 
+def signature_if_reachable(path: os.PathLike[str]) -> Signature | None:
+    """For watching a settings file: it follows links, and takes any error for an absence."""
+    try:
+        return Signature.of(os.stat(path))
+    except OSError:
+        return None
+
+
 def entry_at(path: str) -> Signature | None:
     """Like `signature_of`, but a symlink counts too, as itself. For entries in a destination."""
     try:
