@@ -4,19 +4,26 @@ DATA holds camera/ (full-size JPEGs), formats/heic/ and photos/val/.
 """
 
 import io
+import shutil
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
+import cv2
 import psutil
 from PIL import Image
 
 from benchmarks import rig as decoders
 from benchmarks.rig import SORTER, Rig, Rows, decoding_rate, measurements, timed
+from sorter.config import load_config
+from sorter.imaging import open_photo
+from sorter.model.classifier import Classifier
+from sorter.sorting.model import current_model
 
 
 def copies(contents: list[bytes], count: int, extension: str) -> Iterator[tuple[str, bytes]]:
@@ -112,6 +119,43 @@ def latency(rig: Rig, data: Path) -> Rows:
     yield "a dropped photo", f"settle_seconds + {max(delays):.2f} s at worst"
 
 
+def dates(rig: Rig, data: Path) -> Rows:
+    """The share of a worker's time that goes to reading a date, and `sort` with and without one."""
+    paths = sorted((data / "camera").rglob("*.jpg"))
+    cv2.setNumThreads(1)
+    classifier = Classifier(current_model(load_config(rig.config), writable=False))
+    judging = dating = 0.0
+    for path in paths * 20:
+        with open_photo(str(path)) as photo:
+            judging += timed(partial(classifier.judge, photo, 0.2))
+            dating += timed(partial(getattr, photo, "capture"))
+    yield "reading the date, camera JPEGs", f"{dating / judging:.1%} of the time to judge them"
+    files = list(copies([path.read_bytes() for path in paths], 60 * len(paths), "jpg"))
+    ratios = []
+    for _ in range(5):
+        seconds = []
+        for layout in ("{label}", "{label}/{year}/{month}"):
+            rig.reset(files, layout=layout)
+            seconds.append(rig.seconds("sort"))
+        ratios.append(seconds[0] / seconds[1])
+    yield "sort by date", f"{statistics.median(ratios):.2f}x the rate of a plain layout"
+
+
+def videos(rig: Rig, data: Path) -> Rows:
+    """On one core. The longer clips are made with ffmpeg, if that is there."""
+    clips = {path.name: path.read_bytes() for path in sorted((data / "formats/video").iterdir())}
+    for name, size, codec in (("1080p", "1920x1080", "libx264"), ("4K", "3840x2160", "libx265")):
+        if shutil.which("ffmpeg"):
+            clip = rig.home / f"{name}.mp4"
+            source = ["-f", "lavfi", "-i", f"testsrc2=size={size}:rate=30:duration=10"]
+            coding = ["-c:v", codec, "-preset", "ultrafast", "-g", "30"]
+            subprocess.run(["ffmpeg", *source, *coding, clip], check=True, capture_output=True)
+            clips[f"{name}, 10 s, {clip.name}"] = clip.read_bytes()
+    for name, clip_bytes in clips.items():
+        rig.reset(copies([clip_bytes], 20, name.rpartition(".")[2]), workers=1)
+        yield f"sort, 20 of {name}", f"{rig.seconds('sort') / 20:.2f} s a clip"
+
+
 def tiny_photos(data: Path) -> list[bytes]:
     return [saved(it, "jpeg", 96) for it in contents(data / "photos/val", "*.jpg")]
 
@@ -173,4 +217,4 @@ def idle(rig: Rig, data: Path) -> Rows:
 
 
 if __name__ == "__main__":
-    measurements([camera, formats, small, latency, scale, memory, idle], __doc__)()
+    measurements([camera, formats, small, dates, videos, latency, scale, memory, idle], __doc__)()
