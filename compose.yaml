@@ -17,7 +17,7 @@ x-sorter: &sorter
     TZ: ${TZ:-UTC}
   volumes:
     # Photos have the same paths inside as outside, so logs, searches and symlinks hold on the host.
-    # A folder that is missing stops the start, as its disk may be away.
+    # A folder that is missing is not to be made, as its disk may be away.
     - type: bind
       source: *incoming
       target: *incoming

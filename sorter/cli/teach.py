@@ -26,7 +26,7 @@ def learn(reset: bool, config_path: Path | None) -> None:
     for (old, new), number in changes.items():
         say(f"{number:9,} {old} -> {new}")
     if learned.new:
-        say("Photos like these will follow from now on.")
+        say("Very similar photos will follow. About twenty corrections teach a whole kind.")
     if learned.new or learned.withdrawn:
         say("`sorter resort` applies this to the photos that are already filed.")
     for path, cause in learned.unreadable.items():

@@ -78,9 +78,11 @@ function categoryOffer(line) {
   const code = element("code", { id: "config-line" }, line);
   async function copy() {
     getSelection().selectAllChildren(code); // For Ctrl+C, if the browser refuses the clipboard.
-    await navigator.clipboard.writeText(line);
+    // A page that is reached by a name over plain HTTP has no clipboard.
+    await navigator.clipboard?.writeText(line);
+    const lead = navigator.clipboard ? "Copied. Put it" : "Copy the selected line, and put it";
     const file = state.listing.config_file || "your config";
-    say(`Copied. Put it in ${file}, in place of any \`categories\` there. Then press Learn.`);
+    say(`${lead} in ${file}, in place of any \`categories\` there. Then press Learn.`);
   }
   return element("div", { className: "offer" },
     element("p", {}, "To give such photos a folder, put this in your config: ", code),
