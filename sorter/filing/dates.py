@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sorter.imaging import capture_of, sidecar_bytes, xmp
+from sorter.imaging import capture_of, sidecar_bytes, times, xmp
 from sorter.naming.dates import date_in_name, local_by_name
 from sorter.naming.names import parse
 from sorter.naming.rules import Kind
@@ -53,7 +53,7 @@ def _of_takeout(path: str, photo_name: str) -> datetime | None:
         facts = json.loads(sidecar_bytes(path))
         if seconds := int(facts["photoTakenTime"]["timestamp"]):
             utc = datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
-            if 1826 <= utc.year < 2200:
+            if utc.year in times.PLAUSIBLE_YEARS:
                 return local_by_name(utc, photo_name) or _local(utc, _longitude(facts))
     return None
 

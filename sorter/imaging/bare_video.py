@@ -46,9 +46,9 @@ class BareVideo:
             if unit and unit[0] in _PARAMETERS[self._codec]:
                 self._parameters += _UNIT_START + unit
                 if unit[0] in _SEQUENCE[self._codec]:
-                    self._disown_wide_colour(unit.rstrip(b"\0"))
+                    self._relabel_as_bt_709(unit.rstrip(b"\0"))
 
-    def _disown_wide_colour(self, sequence: bytes) -> None:
+    def _relabel_as_bt_709(self, sequence: bytes) -> None:
         """For HDR or P3, as phones record, OpenCV spends seconds on a table of colours."""
         bits = "".join(f"{byte:08b}" for byte in sequence)
         if found := _WIDE_COLOUR.search(bits):

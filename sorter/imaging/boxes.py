@@ -2,7 +2,7 @@
 
 import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sorter.imaging.files import Seekable, read_at
@@ -10,7 +10,8 @@ from sorter.imaging.limits import HOLE
 
 FIRST_KINDS = (b"ftyp", b"wide", b"mdat", b"moov", b"free", b"skip", b"pnot")
 """What a file of boxes begins with. Old QuickTime has no `ftyp`."""
-_ESSENTIAL = (b"meta", b"moov", b"mdat", b"jxlc", b"jxlp")
+JXL_PICTURE = (b"jxlc", b"jxlp")
+_ESSENTIAL = (b"meta", b"moov", b"mdat", *JXL_PICTURE)
 
 
 class Box(NamedTuple):
@@ -33,9 +34,17 @@ def boxes(file: Seekable, start: int, end: int) -> Iterator[Box]:
         start += size
 
 
+def of_kind(listed: Iterable[Box], *kinds: bytes) -> Iterator[Box]:
+    return (box for box in listed if box.kind in kinds)
+
+
+def first_of_kind(listed: Iterable[Box], *kinds: bytes) -> Box | None:
+    return next(of_kind(listed, *kinds), None)
+
+
 def find(file: Seekable, kind: bytes, parent: Box | None = None) -> Box | None:
     """The first box of a kind, in `parent` or else at the top of the file."""
-    return next((box for box in _children(file, parent) if box.kind == kind), None)
+    return first_of_kind(children(file, parent), kind)
 
 
 def descend(file: Seekable, parent: Box | None, *kinds: bytes) -> Box | None:
@@ -52,14 +61,15 @@ def content(file: Seekable, box: Box | None) -> bytes:
 
 
 def find_uuid(file: Seekable, uuid: bytes, parent: Box | None = None) -> Box | None:
-    """The same for a maker's own box. Its content begins after the identifier."""
-    for box in _children(file, parent):
+    """Like `find`, for a maker's own box. Its content begins after the identifier."""
+    for box in children(file, parent):
         if box.kind == b"uuid" and read_at(file, box.start, len(uuid)) == uuid:
             return box._replace(start=box.start + len(uuid))
     return None
 
 
-def _children(file: Seekable, parent: Box | None) -> Iterator[Box]:
+def children(file: Seekable, parent: Box | None = None) -> Iterator[Box]:
+    """The boxes in `parent`, or else at the top of the file."""
     start, end = (parent.start, parent.end) if parent else (0, file.seek(0, io.SEEK_END))
     return boxes(file, start, end)
 

@@ -10,6 +10,8 @@ JPEG_START, PNG_START, RIFF_START = b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n", b"RIF
 JPEG_SCAN, _JPEG_APP1 = b"\xff\xda", b"\xff\xe1"
 EXIF_PREFIX = b"Exif\0"
 """With one byte of padding, this comes before a JPEG's EXIF. Some writers put it in any format."""
+PHOTOSHOP_PREFIX = b"Photoshop 3.0\0"
+"""This comes before a JPEG's IPTC."""
 
 
 def jpeg_segments(file: Seekable, start: int = 0) -> Iterator[Box]:

@@ -20,17 +20,9 @@ _HEIF_METADATA = (b"Exif", b"mime", b"uri ")
 _HEIF_FRAMEWORK = (b"ftyp", b"meta", b"mdat", b"moov", b"free", b"skip")
 _HEIF_DISPLAY_HINTS = (b"irot", b"imir", b"colr")
 _TIFF_LAYOUT = (
-    tiff.WIDTH,
-    tiff.HEIGHT,
-    258,
-    tiff.COMPRESSION,
-    tiff.PHOTOMETRIC,
-    277,
-    284,
-    317,
-    320,
+    *(tiff.WIDTH, tiff.HEIGHT, tiff.BITS, tiff.COMPRESSION, tiff.PHOTOMETRIC),
+    *(tiff.CHANNELS, tiff.PLANES, tiff.PREDICTOR, tiff.COLOUR_MAP),
 )
-"""Among them the depth, the channels and their order, the predictor and the palette."""
 _PHOTOSHOP_LAYERS = 37724
 _SAMPLE_TABLES = (b"stsd", b"stts", b"ctts", b"stsz")
 
@@ -49,19 +41,18 @@ def coded(file: Content) -> Coded:
     if head.startswith(chunks.JPEG_START):
         return _of_jpeg(file)
     if head.startswith(chunks.PNG_START):
-        return Coded(
-            _parts(file, (it for it in chunks.png_chunks(file) if it.kind in _PNG_PICTURE)), []
-        )
+        return Coded(_parts(file, boxes.of_kind(chunks.png_chunks(file), *_PNG_PICTURE)), [])
     if signatures.is_webp(head):
         kept = (it for it in chunks.riff_chunks(file) if it.kind not in _WEBP_METADATA)
         return Coded(_parts(file, kept), [])
-    if head.startswith(tiff.STARTS + tiff.ORF_RW2_STARTS):
+    if head.startswith(tiff.READABLE_STARTS):
         return _of_tiff(file)
     if head.startswith(signatures.JXL):
-        return Coded(_top_boxes(file, b"jxlc", b"jxlp") if head[4:8] == b"JXL " else [file], [])
+        is_boxed = signatures.is_boxed_jxl(head)
+        return Coded(_top_boxes(file, *boxes.JXL_PICTURE) if is_boxed else [file], [])
     if signatures.is_cr3(head):
         return Coded(_top_boxes(file, b"mdat"), [])
-    return _of_heif(file) if head[4:8] == b"ftyp" else Coded([], [])
+    return _of_heif(file) if signatures.has_brands(head) else Coded([], [])
 
 
 def _parts(file: Content, pieces: Iterable[Box | Extent | None]) -> list[Content]:
@@ -69,7 +60,7 @@ def _parts(file: Content, pieces: Iterable[Box | Extent | None]) -> list[Content
 
 
 def _top_boxes(file: Content, *kinds: bytes) -> list[Content]:
-    return _parts(file, (box for box in boxes.boxes(file, 0, len(file)) if box.kind in kinds))
+    return _parts(file, boxes.of_kind(boxes.children(file), *kinds))
 
 
 def _of_jpeg(file: Content) -> Coded:
@@ -104,12 +95,12 @@ def _of_heif(file: Content) -> Coded:
     if not (meta := boxes.find(file, b"meta")):
         return Coded([], [])
     items = Items(file, meta)
-    others = (box for box in boxes.boxes(file, 0, len(file)) if box.kind not in _HEIF_FRAMEWORK)
+    others = (box for box in boxes.children(file) if box.kind not in _HEIF_FRAMEWORK)
     extras = [*_parts(file, others), Content.of(b"%d" % items.count_auxiliaries())]
     if boxes.find(file, b"moov"):  # An animation's items cover only its first frame.
         return Coded([], extras)
     table = boxes.descend(file, meta._replace(start=meta.start + 4), b"iprp", b"ipco")
-    properties = boxes.boxes(file, table.start, table.end) if table else ()
+    properties = boxes.children(file, table) if table else ()
     described = [box for box in properties if box.kind not in _HEIF_DISPLAY_HINTS]
     pictures = set.intersection(*map(items.other_than, _HEIF_METADATA))
     extents = items.extents_of(pictures)
@@ -120,9 +111,7 @@ def _of_heif(file: Content) -> Coded:
 def _of_video(file: Content, container: Container) -> list[Content]:
     """Its sound too."""
     if container is Container.MATROSKA and (segment := matroska.segment(file)):
-        return _parts(
-            file, (it for it in matroska.elements(file, segment) if it.kind == matroska.CLUSTER)
-        )
+        return _parts(file, boxes.of_kind(matroska.elements(file, segment), matroska.CLUSTER))
     if container is not Container.QUICKTIME or not (movie := boxes.find(file, b"moov")):
         return []
     tables = []

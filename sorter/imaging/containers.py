@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from sorter.imaging import boxes, chunks, tiff
+from sorter.imaging import boxes, chunks, signatures, tiff
 
 _ASF_START = bytes.fromhex("3026b2758e66cf11a6d900aa0062ce6c")
 # HEIF, AVIF and CR3 are made of the same boxes as a video.
@@ -37,7 +37,7 @@ def container_of(head: bytes) -> Container | None:
     """None for all that is no video, such as a picture or a playlist."""
     if head.startswith(chunks.JPEG_START):
         return None
-    if head[4:8] == b"ftyp":
+    if signatures.has_brands(head):
         is_picture = _PICTURE_BRAND.search(head, 8, int.from_bytes(head[:4]))
         return None if is_picture else Container.QUICKTIME
     if head[4:8] in boxes.FIRST_KINDS:

@@ -11,7 +11,6 @@ from sorter.imaging.limits import UnreadableError, check_size
 from sorter.imaging.photo import Decoded, Photo
 from sorter.imaging.pixels import Pixels, upright
 
-_TILE_WIDTH = 322
 _JPEG_OR_JXL = (7, 34892, 52546)
 _GREY_RGB_OR_YCBCR = (1, 2, 6)
 _AMPLE_SIDE = 512
@@ -56,7 +55,7 @@ def _assembled(content: Content, directory: tiff.Directory) -> Pixels:
     check_size(width, height)
     extents = directory.extents(tiff.STRIPS) or directory.extents(tiff.TILES)
     pieces = [_piece(content[start:end]).picture(max(width, height)) for start, end in extents]
-    across = len(range(0, width, directory.number(_TILE_WIDTH, width)))
+    across = len(range(0, width, directory.number(tiff.TILE_WIDTH, width)))
     rows = [np.hstack(pieces[first : first + across]) for first in range(0, len(pieces), across)]
     return np.vstack(rows)[:height, :width]
 

@@ -55,7 +55,7 @@ def _start(file: Seekable) -> int | None:
     head = read_at(file, 0, 12)
     if head.startswith(chunks.JPEG_START):
         return _in_jpeg(file, 0)
-    if head.startswith(tiff.STARTS + tiff.ORF_RW2_STARTS):
+    if head.startswith(tiff.READABLE_STARTS):
         return 0
     if head.startswith(signatures.RAF):
         return _in_jpeg(file, int.from_bytes(read_at(file, RAF_PREVIEW_OFFSET, 4)))
@@ -69,9 +69,9 @@ def _start(file: Seekable) -> int | None:
     if signatures.is_cr3(head):
         dates = canon_box(file, b"CMT2")
         return dates.start if dates else None
-    if head[4:8] == b"JXL " and (box := boxes.find(file, b"Exif")):
+    if signatures.is_boxed_jxl(head) and (box := boxes.find(file, b"Exif")):
         return _after_padding(file, box.start)
-    if head[4:8] == b"ftyp" and (meta := boxes.find(file, b"meta")):
+    if signatures.has_brands(head) and (meta := boxes.find(file, b"meta")):
         extents = Items(file, meta).extents(b"Exif")
         return _after_padding(file, extents[0][0]) if extents else None
     return None

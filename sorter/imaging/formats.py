@@ -94,7 +94,7 @@ def _reader(file: DiskFile, path: str) -> Photo:
         from sorter.imaging.jxl import JpegXl
 
         return JpegXl(file.whole())
-    if head[4:8] == b"ftyp" and not signatures.is_avif(head) and not signatures.is_cr3(head):
+    if signatures.has_brands(head) and not signatures.is_avif(head) and not signatures.is_cr3(head):
         from sorter.imaging.heif import Heif
 
         return Heif(file)
@@ -107,6 +107,6 @@ def _reader(file: DiskFile, path: str) -> Photo:
         from sorter.imaging.tiff_picture import open_tiff
 
         return open_tiff(file)
-    from sorter.imaging.common import Common
+    from sorter.imaging.pillow_picture import PillowPicture
 
-    return Common(file)
+    return PillowPicture(file)

@@ -57,10 +57,10 @@ class Heif(Photo):
 
     def _copy_with(self, pictures: Collection[int]) -> bytearray:
         """The file with zeros for all other coded pictures, which therefore need not be read."""
-        copy, size = bytearray(len(self._content)), len(self._content)
+        copy = bytearray(len(self._content))
         extents = self._items.extents_of({*pictures, *self._items.other_than(_CODED_PICTURE)})
         header = 0
-        for box in boxes.boxes(self._content, 0, size):
+        for box in boxes.children(self._content):
             extents.append((header, box.end if box.kind in _DESCRIBING_BOXES else box.start))
             header = box.end
         for start, end in sorted(extents):

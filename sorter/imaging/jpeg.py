@@ -117,7 +117,7 @@ class Jpeg(Photo):
         start = self._header.scan_start
         coded = self._content[start : start + int((len(self._content) - start) * share)]
         most_rows = int(self._header.height * share * _STRIP_LEEWAY)
-        if (strip := _decode(self._header.claiming(most_rows) + coded + END, 8)) is None:
+        if (strip := _decode(self._header.with_height(most_rows) + coded + END, 8)) is None:
             return np.empty((0, 0, 3), np.uint8)
         real_rows = np.flatnonzero((strip[:, -1] != _FILLER_GREY).any(axis=1))
         # The last of them may have borrowed colour from the filler.

@@ -44,7 +44,7 @@ class Header:
             return 8, 8
         return 8 * max(it >> 4 for it in samplings), 8 * max(it & 15 for it in samplings)
 
-    def claiming(self, height: int) -> bytes:
+    def with_height(self, height: int) -> bytes:
         """The header without its metadata, for a picture of another height."""
         frame = self._frame[:5] + height.to_bytes(2) + self._frame[7:]
         return chunks.JPEG_START[:2] + self._tables + frame + self._scan

@@ -42,7 +42,7 @@ def skimmed(content: Content, header: Header, step: int) -> bytes | None:
         piece[ends[first:last] - starts[first] - 1] = _FIRST_RESTART + numbers % 8
         pieces.append(piece.data)
     pieces[-1] = pieces[-1][:-2]
-    return b"".join([header.claiming(len(pieces) * band_height), *pieces, END])
+    return b"".join([header.with_height(len(pieces) * band_height), *pieces, END])
 
 
 def _mcu_counts(header: Header) -> tuple[int, int]:

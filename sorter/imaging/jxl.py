@@ -7,7 +7,7 @@ import math
 import numpy as np
 from pillow_jxl import Decoder
 
-from sorter.imaging.boxes import boxes
+from sorter.imaging import boxes, signatures
 from sorter.imaging.capture import Capture, read_capture
 from sorter.imaging.content import Content
 from sorter.imaging.jpeg import Jpeg
@@ -54,11 +54,9 @@ class JpegXl(Photo):
 
 def _size(data: bytes) -> tuple[int, int]:
     start = 0
-    if not data.startswith(b"\xff\x0a"):
-        for box in boxes(io.BytesIO(data), 0, len(data)):
-            if box.kind in (b"jxlc", b"jxlp"):
-                start = box.start + (4 if box.kind == b"jxlp" else 0)
-                break
+    listed = boxes.children(io.BytesIO(data)) if signatures.is_boxed_jxl(data) else ()
+    if box := boxes.first_of_kind(listed, *boxes.JXL_PICTURE):
+        start = box.start + (4 if box.kind == b"jxlp" else 0)
     bits = int.from_bytes(data[start + 2 : start + 12], "little")
 
     def take(count: int) -> int:

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 
-from sorter.imaging.boxes import Box
+from sorter.imaging.boxes import Box, first_of_kind
 from sorter.imaging.files import Seekable, read_at
 
 SEGMENT, INFO, CLUSTER = b"\x18\x53\x80\x67", b"\x15\x49\xa9\x66", b"\x1f\x43\xb6\x75"
@@ -28,7 +28,7 @@ def elements(file: Seekable, parent: Box | None = None) -> Iterator[Box]:
 
 def segment(file: Seekable) -> Box | None:
     """The element that holds all of the video."""
-    return next((it for it in elements(file) if it.kind == SEGMENT), None)
+    return first_of_kind(elements(file), SEGMENT)
 
 
 def info(file: Seekable) -> dict[bytes, Box]:

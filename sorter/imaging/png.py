@@ -11,10 +11,10 @@ from PIL import Image
 
 from sorter.imaging import chunks, exif, tiff
 from sorter.imaging.boxes import Box
-from sorter.imaging.common import BAD_METADATA, Common
 from sorter.imaging.content import Content
 from sorter.imaging.limits import INCOMPLETE, UnreadableError
 from sorter.imaging.photo import Photo
+from sorter.imaging.pillow_picture import BAD_METADATA, PillowPicture
 from sorter.imaging.pixels import Pixels, ends_blank, upright
 
 _PICTURE_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
@@ -29,7 +29,7 @@ class Png(Photo):
     def __init__(self, content: Content) -> None:
         self._content = content
         self.maybe_unfinished = content.rfind(b"IEND", 0, len(content)) < 0
-        Common(self._without_metadata(self._header_chunks()))  # This refuses a bad header.
+        PillowPicture(self._without_metadata(self._header_chunks()))  # This refuses a bad header.
 
     def _header_chunks(self) -> Iterator[Box]:
         for chunk in chunks.png_chunks(self._content):
@@ -43,8 +43,8 @@ class Png(Photo):
         return list(chunks.png_chunks(io.BytesIO(self._content.whole())))
 
     @functools.cached_property
-    def _bare(self) -> Common:
-        return Common(self._without_metadata(self._chunks))
+    def _bare(self) -> PillowPicture:
+        return PillowPicture(self._without_metadata(self._chunks))
 
     def picture(self, side: int) -> Pixels:
         picture = self._bare.picture(side)

@@ -36,5 +36,6 @@ class Texts:
 
     def profile(self, name: bytes) -> bytes:
         """ImageMagick's form: a name of any words, the length, and the bytes in hexadecimal."""
-        _, *digits = _PROFILE_LENGTH.split(self.get(b"Raw profile type " + name), maxsplit=1)
-        return bytes.fromhex(b"".join(b"".join(digits).split()).decode())
+        text = self.get(b"Raw profile type " + name)
+        length = _PROFILE_LENGTH.search(text)
+        return bytes.fromhex(b"".join(text[length.end() :].split()).decode()) if length else b""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from sorter.imaging import times
-from sorter.imaging.boxes import Box, boxes, content, descend, find
+from sorter.imaging.boxes import Box, boxes, children, content, descend, find, of_kind
 from sorter.imaging.files import Seekable, read_at
 
 _EPOCH = datetime(1904, 1, 1)
@@ -28,7 +28,7 @@ def _header(file: Seekable, movie: Box) -> tuple[int, ...]:
 
 
 def tracks(file: Seekable, movie: Box) -> Iterator[Box]:
-    return (box for box in boxes(file, movie.start, movie.end) if box.kind == b"trak")
+    return of_kind(children(file, movie), b"trak")
 
 
 def sample_descriptions(file: Seekable, movie: Box) -> Iterator[bytes]:

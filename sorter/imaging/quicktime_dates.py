@@ -63,7 +63,7 @@ def _stated_zone(file: Seekable, movie: Box) -> timedelta | None:
 def _of_thumbnail(file: Seekable, movie: Box) -> datetime | None:
     """Canon, Panasonic and others include a JPEG, with the EXIF that a photo would have."""
     for parent in (boxes.find(file, b"udta", movie), boxes.find_uuid(file, exif.CANON_UUID, movie)):
-        for box in boxes.boxes(file, parent.start, parent.end) if parent else ():
+        for box in boxes.children(file, parent) if parent else ():
             if box.kind in _THUMBNAIL_HOLDERS:
                 data = read_at(file, box.start, min(box.end - box.start, _MAKERS_BYTES))
                 jpeg = data[max(0, data.find(chunks.JPEG_START)) :]

@@ -15,7 +15,7 @@ from sorter.imaging.limits import UnreadableError
 from sorter.imaging.pixels import Pixels
 from sorter.imaging.previews import AMPLE_SIDE, PreviewSource
 
-_SUBFILE_KIND, _BITS, _PLANES, _PANASONIC_PREVIEW = 254, 258, 284, 0x2E
+_PANASONIC_PREVIEW = 0x2E
 _PICTURE_OR_REDUCED_PICTURE = (0, 1)
 _UNCOMPRESSED, _JPEG_COMPRESSIONS = 1, (6, 7)
 _UNSTATED, _RGB, _YCBCR = 0, 2, 6
@@ -58,7 +58,7 @@ def _listed(content: Content) -> tuple[int, list[Extent], list[PreviewSource]]:
         tags = exif.canon_box(content, b"CMT1")
         orientation = tags and tiff.Directory.first(content, tags.start).number(tiff.ORIENTATION)
         return orientation or 1, list(_in_cr3(content)), []
-    if head.startswith(tiff.STARTS + tiff.ORF_RW2_STARTS):
+    if head.startswith(tiff.READABLE_STARTS):
         directories = list(tiff.directories(content))
         if _is_from_a_sensor(head, directories):
             jpegs = [extent for directory in directories for extent in _jpegs(directory)]
@@ -91,7 +91,7 @@ def _jpegs(directory: tiff.Directory) -> Iterator[Extent]:
     if _PANASONIC_PREVIEW in directory:
         start = directory.position(_PANASONIC_PREVIEW)
         yield start, start + directory.count(_PANASONIC_PREVIEW)
-    if directory.number(_SUBFILE_KIND) not in _PICTURE_OR_REDUCED_PICTURE:
+    if directory.number(tiff.SUBFILE_KIND) not in _PICTURE_OR_REDUCED_PICTURE:
         return
     yield from directory.extents(tiff.JPEG)
     is_jpeg = directory.number(tiff.COMPRESSION) in _JPEG_COMPRESSIONS
@@ -104,8 +104,8 @@ def _is_bitmap(directory: tiff.Directory) -> bool:
     return (
         directory.number(tiff.COMPRESSION) == _UNCOMPRESSED
         and directory.number(tiff.PHOTOMETRIC) == _RGB
-        and directory.numbers(_BITS) == (8, 8, 8)
-        and directory.number(_PLANES, 1) == 1
+        and directory.numbers(tiff.BITS) == (8, 8, 8)
+        and directory.number(tiff.PLANES, 1) == 1
         and 0 < 3 * directory.number(tiff.WIDTH) * directory.number(tiff.HEIGHT) < _MAX_BITMAP_BYTES
     )
 

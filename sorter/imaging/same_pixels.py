@@ -11,7 +11,7 @@ import rawpy
 from PIL import Image, ImageSequence
 from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 
-from sorter.imaging import chunks, exif, jpeg_resaves, resaves, signatures
+from sorter.imaging import chunks, exif, jpeg_resaves, resaves, signatures, tiff
 from sorter.imaging.content import Content
 from sorter.imaging.limits import check_size
 from sorter.imaging.pixels import Pixels, upright
@@ -19,7 +19,7 @@ from sorter.imaging.pixels import Pixels, upright
 Image.MAX_IMAGE_PIXELS = None  # `check_size` has our limit.
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "AVIF", "TIFF")
-_PNG_DEPTH_OFFSET, _TIFF_DEPTH = 24, 258
+_PNG_DEPTH_OFFSET = 24
 _MAX_METADATA_SHARE = 0.1
 
 
@@ -70,7 +70,7 @@ def _is_same_frame(one: _Frame, other: _Frame) -> bool:
 
 def _frames(file: Content) -> Iterator[_Frame]:
     data = file.whole()
-    if data[4:8] == b"ftyp" and not signatures.is_avif(data):
+    if signatures.has_brands(data) and not signatures.is_avif(data):
         for picture in pillow_heif.open_heif(data):
             check_size(*picture.size)
             yield _Frame(
@@ -95,7 +95,7 @@ def _is_lossy_webp(file: Content) -> bool:
 def _is_deep(image: Image.Image, data: bytes) -> bool:
     if image.format == "PNG":
         return data[_PNG_DEPTH_OFFSET] > 8
-    return bool(np.max(getattr(image, "tag_v2", {}).get(_TIFF_DEPTH, 8)) > 8)
+    return bool(np.max(getattr(image, "tag_v2", {}).get(tiff.BITS, 8)) > 8)
 
 
 def _deep(image: Image.Image, data: bytes) -> _Frame:

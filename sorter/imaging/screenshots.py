@@ -5,13 +5,11 @@ import re
 import struct
 from enum import StrEnum
 
-from sorter.imaging import chunks, exif
-from sorter.imaging.files import LimitedFile, Seekable, read_at
-from sorter.imaging.limits import UnreadableError
+from sorter.imaging import boxes, chunks, exif
+from sorter.imaging.files import DAMAGE, LimitedFile, Seekable, read_at
 
 _MAX_READ_BYTES, _NOTE_BYTES = 256 << 10, 4096
-_DAMAGE = (UnreadableError, struct.error, LookupError, ValueError, OverflowError)
-_DESCRIPTION, _SOFTWARE, _EXIF_DIRECTORY, _EXPOSURE_TIME, _COMMENT = 270, 305, 34665, 33434, 37510
+_DESCRIPTION, _SOFTWARE, _EXPOSURE_TIME, _COMMENT = 270, 305, 33434, 37510
 _JPEG_NOTES, _PNG_NOTES = (b"\xff\xe1", b"\xff\xfe"), (b"tEXt", b"iTXt")
 
 # As Android, macOS, Windows, GNOME and KDE name them, in their commoner languages.
@@ -50,16 +48,15 @@ class Origin(StrEnum):
 def origin_of(file: Seekable, name: str) -> Origin:
     """Reads only headers. Damage in them tells nothing."""
     file, notes = LimitedFile(file, _MAX_READ_BYTES), []
-    with contextlib.suppress(*_DAMAGE):
+    with contextlib.suppress(*DAMAGE):
         if first := exif.first_directory(file):
-            offset = first.number(_EXIF_DIRECTORY)
-            details = first.at(offset) if offset else first
+            details = exif.details(first)
             if _EXPOSURE_TIME in details:
                 return Origin.CAMERA
             comment = read_at(file, details.position(_COMMENT), min(details.count(_COMMENT), 64))
             notes += [first.text(_DESCRIPTION), first.text(_SOFTWARE), comment[8:]]
     is_screen_sized = False
-    with contextlib.suppress(*_DAMAGE):
+    with contextlib.suppress(*DAMAGE):
         is_screen_sized = _is_screen_sized_png(file)
         notes += _notes(file)
     if _NAME.search(name) or any(map(_NOTE.search, notes)):
@@ -79,7 +76,7 @@ def _notes(file: Seekable) -> list[bytes]:
     """The start of each comment, text chunk or XMP packet that comes before the picture."""
     head, notes = read_at(file, 0, 8), []
     if head.startswith(chunks.JPEG_START):
-        notes = [segment for segment in chunks.jpeg_segments(file) if segment.kind in _JPEG_NOTES]
+        notes = list(boxes.of_kind(chunks.jpeg_segments(file), *_JPEG_NOTES))
     elif head == chunks.PNG_START:
         for chunk in chunks.png_chunks(file):
             if chunk.kind == b"IDAT":

@@ -24,8 +24,18 @@ def is_wav(data: bytes) -> bool:
     return data.startswith(chunks.RIFF_START) and data.startswith(b"WAVE", 8)
 
 
+def is_boxed_jxl(data: bytes) -> bool:
+    """A bare JPEG XL has no place for metadata."""
+    return data.startswith(b"JXL ", 4)
+
+
+def has_brands(data: bytes) -> bool:
+    """Whether it opens with a list of its formats, as HEIF, AVIF, CR3 and MP4 do."""
+    return data.startswith(b"ftyp", 4)
+
+
 def is_avif(data: bytes) -> bool:
-    return data[4:8] == b"ftyp" and b"avi" in data[8 : int.from_bytes(data[:4])]
+    return has_brands(data) and b"avi" in data[8 : int.from_bytes(data[:4])]
 
 
 def is_cr2(data: bytes) -> bool:

@@ -2,17 +2,14 @@
 
 import io
 import re
-import struct
 from collections.abc import Iterator
 from datetime import datetime
 
-from sorter.imaging import chunks, exif, png_text, signatures, tiff, times, xmp
+from sorter.imaging import chunks, crw, exif, png_text, signatures, tiff, times, xmp
 from sorter.imaging.files import Seekable, read_at, unless_damaged
 
-_PHOTOSHOP_PREFIX = b"Photoshop 3.0\0"
 _IPTC_DATE = re.compile(rb"\x1c\x02\x37\0\x08(\d{8})")
 _IPTC_TIME = re.compile(rb"\x1c\x02\x3c\0.(\d{6})", re.DOTALL)
-_CRW_PROPERTIES, _CRW_TIME = 0x300A, 0x180E
 _PNG_TIME = b"Creation Time"
 
 
@@ -30,7 +27,7 @@ def _best_first(file: Seekable, first: tiff.Directory | None) -> Iterator[dateti
     if first:
         yield exif.time(first, exif.TIME_ORIGINAL)
     if signatures.is_crw(head):
-        yield unless_damaged(_of_crw, file)
+        yield unless_damaged(crw.taken_at, file)
     in_xmp = xmp.dates(unless_damaged(xmp.embedded, file) or b"")
     yield in_xmp.taken
     if head.startswith(chunks.JPEG_START):
@@ -49,22 +46,6 @@ def _exif_in_texts(file: Seekable) -> tiff.Directory | None:
 
 
 def _of_iptc(file: Seekable) -> datetime | None:
-    records = chunks.jpeg_application_data(file, _PHOTOSHOP_PREFIX)
+    records = chunks.jpeg_application_data(file, chunks.PHOTOSHOP_PREFIX)
     day, clock = _IPTC_DATE.search(records), _IPTC_TIME.search(records)
     return times.parsed(day[1] + b" " + (clock[1] if clock else b"")) if day else None
-
-
-def _of_crw(file: Seekable) -> datetime | None:
-    """A CRW is a heap of heaps. Each ends with the offset of its table."""
-    order = "<" if read_at(file, 0, 2) == b"II" else ">"
-
-    def number(code: str, at: int) -> int:
-        return int(struct.unpack(order + code, read_at(file, at, struct.calcsize(code)))[0])
-
-    start, end = number("I", 2), file.seek(0, io.SEEK_END)
-    for wanted in (_CRW_PROPERTIES, _CRW_TIME):
-        table = start + number("I", end - 4)
-        entries = struct.iter_unpack(order + "HII", file.read(10 * number("H", table)))
-        size, offset = {tag: place for tag, *place in entries}[wanted]
-        start, end = start + offset, start + offset + size
-    return times.counted(number("I", start), times.UNIX_EPOCH)  # It counts in local time.

@@ -9,8 +9,12 @@ from sorter.imaging.files import Seekable, read_at
 STARTS = (b"II*\0", b"MM\0*")
 BIG = (b"II+\0", b"MM\0+")
 ORF_RW2_STARTS = (b"IIRO", b"IIRS", b"MMOR", b"IIU\0")
+READABLE_STARTS = STARTS + ORF_RW2_STARTS
+"""Those whose directories this module can read."""
 ORIENTATION, SUB_DIRECTORIES, DNG_VERSION = 274, 330, 50706
 WIDTH, HEIGHT, COMPRESSION, PHOTOMETRIC = 256, 257, 259, 262
+SUBFILE_KIND, BITS, CHANNELS, PLANES, PREDICTOR = 254, 258, 277, 284, 317
+COLOUR_MAP, TILE_WIDTH = 320, 322
 SENSOR_DATA = (32803, 34892)
 """The values of PHOTOMETRIC that only a RAW has."""
 STRIPS, TILES, JPEG = (273, 279), (324, 325), (513, 514)
@@ -18,6 +22,11 @@ STRIPS, TILES, JPEG = (273, 279), (324, 325), (513, 514)
 _INTEGER_CODES = {1: "B", 3: "H", 4: "I", 13: "I"}
 _ENTRY_BYTES = 12
 _MAX_DIRECTORIES = 1000
+
+
+def byte_order(head: bytes) -> str:
+    """As `struct` writes it."""
+    return "<" if head.startswith(b"II") else ">"
 
 
 class Directory:
@@ -37,7 +46,7 @@ class Directory:
     def first(cls, file: Seekable, base: int = 0) -> "Directory":
         """The directory that the header at `base` points to."""
         header = read_at(file, base, 8)
-        order = "<" if header.startswith(b"II") else ">"
+        order = byte_order(header)
         return cls(file, base, order, struct.unpack_from(order + "I", header, 4)[0])
 
     def at(self, offset: int) -> "Directory":

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from PIL import TiffImagePlugin as tags
 
 from sorter.imaging import tiff
-from sorter.imaging.common import Common
 from sorter.imaging.content import Content
 from sorter.imaging.limits import HOLE, UnknownFormatError, UnreadableError, check_size
 from sorter.imaging.photo import Photo
+from sorter.imaging.pillow_picture import PillowPicture
 from sorter.imaging.pixels import Pixels, upright
 from sorter.imaging.tones import flattened_samples
 
@@ -34,7 +34,7 @@ _SEPARATE_PLANES, _GREY, _LONG = 2, 1, 4
 
 def open_tiff(content: Content) -> Photo:
     try:
-        return Common(content)
+        return PillowPicture(content)
     except UnknownFormatError:
         return _DeepTiff(content.whole())
 
@@ -43,7 +43,7 @@ class _DeepTiff(Photo):
     """OpenCV garbles separate planes and refuses half floats, so it is shown a simpler file."""
 
     def __init__(self, data: bytes) -> None:
-        self.data = data
+        self._data = data
         self.maybe_unfinished = data.endswith(HOLE)
         self._tags = tags.ImageFileDirectory_v2(data[: 16 if data.startswith(tiff.BIG) else 8])
         file = io.BytesIO(data)
@@ -74,7 +74,7 @@ class _DeepTiff(Photo):
 
     def _decoded(self, layout: _Layout) -> NDArray[Any]:
         """(height, width, channels), with colours in RGB order."""
-        data = np.frombuffer(_with_directory(self.data, layout), np.uint8)
+        data = np.frombuffer(_with_directory(self._data, layout), np.uint8)
         if (decoded := cv2.imdecode(data, cv2.IMREAD_UNCHANGED)) is None:
             raise UnreadableError(_UNREADABLE)
         if decoded.ndim == 3:
@@ -96,7 +96,8 @@ def _planes(layout: _Layout) -> list[_Layout]:
 
 def _with_directory(data: bytes, layout: _Layout) -> bytes:
     """The same file, with a header that points to a new directory at its end."""
-    order, start = ("<", tiff.STARTS[0]) if data.startswith(b"II") else (">", tiff.STARTS[1])
+    order = tiff.byte_order(data)
+    start = tiff.STARTS[0] if order == "<" else tiff.STARTS[1]
     entries = arrays = b""
     for tag, values in sorted(layout.items()):
         offset = len(data) + len(arrays)

@@ -5,7 +5,7 @@ import re
 from datetime import datetime, timedelta
 
 UNIX_EPOCH = datetime(1970, 1, 1)
-_PLAUSIBLE_YEARS = range(1826, 2200)
+PLAUSIBLE_YEARS = range(1826, 2200)
 _IN_NUMBERS = re.compile(
     rb"\s*(\d{4})[-:/. ]?(\d\d)[-:/. ]?(\d\d)(?:\D{1,2}(\d\d)\D?(\d\d)(?:[:.]?(\d\d))?)?"
 )
@@ -22,7 +22,7 @@ def parsed(text: bytes) -> datetime | None:
 
         fields = parsedate(text.partition(b"\0")[0].decode("latin-1"))
     with contextlib.suppress(ValueError, OverflowError):
-        if fields and fields[0] in _PLAUSIBLE_YEARS:
+        if fields and fields[0] in PLAUSIBLE_YEARS:
             year, month, day, hour, minute, second = fields[:6]
             return datetime(year, month, day, hour, minute, second)
     return None
@@ -32,6 +32,6 @@ def counted(seconds: int, epoch: datetime) -> datetime | None:
     """A time given as a count. A recorder with no clock writes its own epoch, or that of Unix."""
     with contextlib.suppress(OverflowError):
         when = epoch + timedelta(seconds=seconds)
-        if seconds and when > UNIX_EPOCH and when.year in _PLAUSIBLE_YEARS:
+        if seconds and when > UNIX_EPOCH and when.year in PLAUSIBLE_YEARS:
             return when
     return None

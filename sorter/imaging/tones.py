@@ -22,7 +22,7 @@ def flattened(image: Image.Image, side: int) -> Pixels:
     return np.asarray(image.convert("RGB"))
 
 
-def flattened_samples(samples: NDArray[Any], side: int, profile: bytes = b"") -> Pixels:
+def flattened_samples(samples: NDArray[Any], side: int, profile: bytes) -> Pixels:
     """The same for (height, width, channels) of any type: grey or RGB, and perhaps then alpha."""
     height, width, channels = samples.shape
     step = max(1, width // sampled_size(width, height, side)[0])

@@ -3,21 +3,19 @@
 import contextlib
 import struct
 
-from sorter.imaging import boxes, chunks, signatures, tiff, video_wholeness
+from sorter.imaging import boxes, chunks, crw, signatures, tiff, video_wholeness
 from sorter.imaging.containers import container_of
 from sorter.imaging.content import Content
 from sorter.imaging.disk import opened
-from sorter.imaging.files import Seekable, read_at
+from sorter.imaging.files import Seekable
 from sorter.imaging.items import Items
 from sorter.imaging.jpeg import Jpeg
 from sorter.imaging.limits import EMPTY, INCOMPLETE, MAX_BYTES, UnreadableError
 
 _WEBP_PICTURE_CHUNKS = (b"VP8 ", b"VP8L", b"ALPH", b"ANMF")
-_JXL_PICTURE_BOXES = (b"jxlc", b"jxlp")
 _UNKNOWN_WAV_SIZES = (0, 0x7FFFFFFF, 0xFFFFFFFF)
 _PANASONIC_STRIP = (0x118, 279)
 _MAX_PADDING_BYTES = 4096
-_CRW_FOOTER_BYTES = 64
 
 
 def check_undecoded(path: str) -> bool:
@@ -30,10 +28,8 @@ def check_undecoded(path: str) -> bool:
         if container := container_of(head):
             maybe_unfinished = video_wholeness.check(file, container)
         elif head[4:8] in boxes.FIRST_KINDS:
-            cut_short, maybe_unfinished = (
-                _are_boxes_cut_short(file),
-                boxes.video_looks_unfinished(file),
-            )
+            cut_short = _are_boxes_cut_short(file)
+            maybe_unfinished = boxes.video_looks_unfinished(file)
         elif head.startswith(tiff.STARTS) or signatures.is_raw(head):
             cut_short = is_cut_short(file.part(0, MAX_BYTES))
         elif head.startswith(chunks.JPEG_START):
@@ -54,7 +50,7 @@ def is_cut_short(content: Content) -> bool:
         return 8 + int.from_bytes(head[4:8], "little") > len(content)
     if head.startswith(tiff.STARTS):
         return tiff.is_cut_short(content)
-    if head[4:8] in (b"ftyp", b"JXL "):
+    if signatures.has_brands(head) or signatures.is_boxed_jxl(head):
         return _are_boxes_cut_short(content)
     return signatures.is_raw(head) and _is_raw_cut_short(content)
 
@@ -74,7 +70,7 @@ def _would_paint_zeros(content: Content) -> bool:
     if signatures.is_webp(head):
         ends = [box.end for box in chunks.riff_chunks(content) if box.kind in _WEBP_PICTURE_CHUNKS]
     elif head.startswith(signatures.JXL):
-        ends = [box.end for box in boxes.boxes(content, 0, size) if box.kind in _JXL_PICTURE_BOXES]
+        ends = [box.end for box in boxes.children(content) if box.kind in boxes.JXL_PICTURE]
     elif signatures.is_avif(head):
         ends = _avif_picture_ends(content)
     else:
@@ -99,7 +95,7 @@ def _is_raw_cut_short(content: Content) -> bool:
         directory = int.from_bytes(content[-4:], "little")
         return content[directory : directory + 4] != b"SECd"
     if signatures.is_crw(head):
-        return not _ends_in_crw_directory(content)
+        return not crw.ends_in_its_table(content)
     if content.at_rest and head.startswith(tiff.ORF_RW2_STARTS) and _ends_with_its_strips(content):
         return False
     from sorter.imaging.raw import runs_out  # The rest do not tell how long they should be.
@@ -119,23 +115,9 @@ def _ends_with_its_strips(content: Content) -> bool:
     return False
 
 
-def _ends_in_crw_directory(content: Content) -> bool:
-    """A CRW ends with a count, ten bytes an entry, and the offset of that count from its header."""
-    order = "<" if content[:2] == b"II" else ">"
-    try:
-        header_size, offset = struct.unpack(order + "II", content[2:6] + content[-4:])
-        (count,) = struct.unpack(order + "H", read_at(content, header_size + offset, 2))
-    except struct.error:
-        return False
-    spare_bytes: int = len(content) - (header_size + offset + 2 + 10 * count + 4)
-    # Canon's editor and exiftool put a trailer after the entries, and repeat the offset.
-    has_trailer = content[-_CRW_FOOTER_BYTES:].startswith(b"CANON OPTIONAL DATA")
-    return offset > 0 and spare_bytes >= 0 and (spare_bytes < 16 or has_trailer)
-
-
 def _check_wav(file: Seekable, size: int) -> bool:
     """Returns whether it may be unfinished: a recorder fills in the length last, if ever."""
-    sound = next((box for box in chunks.riff_chunks(file) if box.kind == b"data"), None)
+    sound = boxes.first_of_kind(chunks.riff_chunks(file), b"data")
     if not sound or sound.end - sound.start in _UNKNOWN_WAV_SIZES:
         return True
     if sound.end > size:

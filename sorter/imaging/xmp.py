@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sorter.imaging import boxes, chunks, png_text, tiff, times
+from sorter.imaging import boxes, chunks, png_text, signatures, tiff, times
 from sorter.imaging.files import Seekable, read_at
 from sorter.imaging.items import Items
 
@@ -54,7 +54,7 @@ def embedded(file: Seekable) -> bytes:
     head = read_at(file, 0, 12)
     if head.startswith(chunks.JPEG_START):
         return chunks.jpeg_application_data(file, _JPEG_PREFIX)
-    if head.startswith(tiff.STARTS + tiff.ORF_RW2_STARTS):
+    if head.startswith(tiff.READABLE_STARTS):
         return tiff.Directory.first(file).text(_TIFF_TAG)
     if head.startswith(chunks.PNG_START):
         texts = png_text.Texts(file)
@@ -63,9 +63,8 @@ def embedded(file: Seekable) -> bytes:
         packet = read_at(file, 0, _GIF_HEAD_BYTES).partition(_GIF_PREFIX)[2]
         return packet.partition(b"\x01\xff\xfe")[0]
     if head.startswith(chunks.RIFF_START):
-        box = next((it for it in chunks.riff_chunks(file) if it.kind in (b"XMP ", b"_PMX")), None)
-        return boxes.content(file, box)
-    if head[4:8] == b"JXL ":
+        return boxes.content(file, boxes.first_of_kind(chunks.riff_chunks(file), b"XMP ", b"_PMX"))
+    if signatures.is_boxed_jxl(head):
         return boxes.content(file, boxes.find(file, b"xml "))
     return _in_boxes(file) if head[4:8] in boxes.FIRST_KINDS else b""
 

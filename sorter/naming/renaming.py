@@ -52,7 +52,7 @@ def suffixed(shot: list[str], suffix: str) -> list[str]:
     for cut in range(len(photo)):
         new = with_ending(photo, suffix, cut)
         names = [new, *(renamed(companion, photo, new) for companion in companions)]
-        if all(map(_fits, names)):
+        if all(map(is_short_enough, names)):
             break
     return names
 
@@ -66,8 +66,9 @@ def second_name(companion: str, photo: str, number: int) -> str:
         companion = f"{photo.rpartition('.')[0]}.{name.extension}"
     # If it has to be shortened, only the journal knows whose it is. It is kept all the same.
     shortened = (with_ending(companion, mark, cut) for cut in range(len(companion)))
-    return next(filter(_fits, shortened), second)
+    return next(filter(is_short_enough, shortened), second)
 
 
-def _fits(name: str) -> bool:
-    return len(os.fsencode(name)) <= _MAX_BYTES
+def is_short_enough(path: str) -> bool:
+    """Whether a file system takes its name."""
+    return len(os.fsencode(os.path.basename(path))) <= _MAX_BYTES

@@ -14,7 +14,6 @@ Block = tuple[Literal["xmp", "iptc", "words"], bytes]
 
 _APP1, _APP13 = b"\xff\xe1", b"\xff\xed"
 _JPEG_MORE_XMP = b"http://ns.adobe.com/xmp/extension/\0"
-_JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
 _MAX_MORE_XMP_BYTES = 256 << 10
 _RAF_HEAD_BYTES = 128 << 10
 _PHOTOSHOP_IPTC = 0x0404
@@ -30,7 +29,7 @@ def in_file(file: Seekable) -> Iterator[Block]:
         preview = io.BytesIO(read_at(file, start, _RAF_HEAD_BYTES))
         yield "xmp", xmp.embedded(preview)
         yield from _in_jpeg(preview)
-    elif head.startswith(tiff.STARTS + tiff.ORF_RW2_STARTS):
+    elif head.startswith(tiff.READABLE_STARTS):
         first = tiff.Directory.first(file)
         # It is often declared as 32-bit numbers. Reading too much does no harm.
         yield "iptc", read_at(file, first.position(_TIFF_IPTC), 4 * first.count(_TIFF_IPTC))
@@ -47,8 +46,8 @@ def _in_jpeg(file: Seekable) -> Iterator[Block]:
         if segment.kind not in (_APP1, _APP13):
             continue
         head = read_at(file, segment.start, len(_JPEG_MORE_XMP) + 40)
-        if head.startswith(_JPEG_PHOTOSHOP):
-            resources += boxes.content(file, segment)[len(_JPEG_PHOTOSHOP) :]
+        if head.startswith(chunks.PHOTOSHOP_PREFIX):
+            resources += boxes.content(file, segment)[len(chunks.PHOTOSHOP_PREFIX) :]
         elif head.startswith(_JPEG_MORE_XMP):
             size, offset = struct.unpack(">II", head[-8:])
             if size <= _MAX_MORE_XMP_BYTES:  # A larger one is a phone's depth map.
@@ -70,9 +69,7 @@ def _in_photoshop_resources(data: bytes) -> Iterator[Block]:
 
 
 def _in_png(file: Seekable) -> Iterator[Block]:
-    # An empty line, a name, the length, and then the bytes in hexadecimal.
-    profile = png_text.Texts(file).get(b"Raw profile type iptc")
-    data = bytes.fromhex(profile.split(b"\n", 3)[-1].decode())
+    data = png_text.Texts(file).profile(b"iptc")
     if data.startswith(b"8BIM"):
         yield from _in_photoshop_resources(data)
     else:

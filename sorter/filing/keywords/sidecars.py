@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from sorter.filing.keywords.errors import SidecarError
 from sorter.naming import rules
 from sorter.naming.names import composed, kind_of, parse
+from sorter.naming.renaming import is_short_enough
 from sorter.naming.rules import Kind
 
 MAX_SIDECAR_BYTES = 16 << 20
 TOO_LARGE = f"it is larger than {MAX_SIDECAR_BYTES >> 20} MB"
-_MAX_NAME_BYTES = 255
 _VERSION = re.compile(rf"{rules.VERSION}(?=\.[^.]+\.xmp\Z)")
 
 
@@ -62,16 +62,12 @@ def _folded(path: str) -> str:
 
 
 def _new_sidecar(path: str, files: Sequence[str]) -> str | None:
-    if _fits(f"{path}.xmp"):
+    if is_short_enough(f"{path}.xmp"):
         return f"{path}.xmp"
     short, folder = short_sidecar(path), os.path.dirname(path)
     neighbours = (os.path.join(folder, name) for name in os.listdir(folder) if kind_of(name))
     is_shared = bool(described_by(short, [it for it in neighbours if it not in files]))
-    return short if _fits(short) and not is_shared else None
-
-
-def _fits(path: str) -> bool:
-    return len(os.fsencode(os.path.basename(path))) <= _MAX_NAME_BYTES
+    return short if is_short_enough(short) and not is_shared else None
 
 
 def read_sidecar(path: str) -> bytes | None:

@@ -18,11 +18,10 @@ Image.MAX_IMAGE_PIXELS = None  # Pillow's limit is below what phones make; `chec
 
 BAD_METADATA = (SyntaxError, ValueError, TypeError, OSError, LookupError, struct.error)
 """What Pillow raises for damaged EXIF or text."""
-_COLOUR_MAP = 320
 _FORMATS = ("PNG", "WEBP", "GIF", "BMP", "AVIF", "TIFF")
 
 
-class Common(Photo):
+class PillowPicture(Photo):
     def __init__(self, content: Content) -> None:
         self._content = content
         try:
@@ -57,6 +56,6 @@ class Common(Photo):
     def _mend_palette(self) -> None:
         """A TIFF's palette should hold 16-bit values. Some scanners write 8, which look black."""
         if isinstance(self._image, TiffImageFile) and self._image.mode in ("P", "PA"):
-            palette = self._image.tag_v2[_COLOUR_MAP]
+            palette = self._image.tag_v2[tiff.COLOUR_MAP]
             if max(palette) < 256:
                 self._image.putpalette(bytes(palette), "RGB;L")
