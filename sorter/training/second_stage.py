@@ -38,7 +38,7 @@ class Examples:
         return slice(len(self.paths))
 
     @property
-    def telling(self) -> slice:
+    def calibration_rows(self) -> slice:
         """What to calibrate on. Drawn pictures take part only if the catch-all has nothing else."""
         has_rest = self.classes[self.real].max() == len(self.labels.names) - 1
         return self.real if has_rest else slice(None)
@@ -121,13 +121,14 @@ def train(
 
 def _shift(recipe: Recipe, examples: Examples, scores: Array) -> float:
     cost = recipe.false_positive_cost if len(examples.labels.names) == 2 else 1
-    rows = examples.telling
+    rows = examples.calibration_rows
     return calibration.catch_all_shift(scores[rows], examples.classes[rows], cost)
 
 
 def _band(examples: Examples, scores: Array, is_quick: bool) -> tuple[float, float]:
     band = calibration.band_of_shortcut if is_quick else calibration.band_of_doubt
-    return band(examples.labels, scores[examples.telling], examples.classes[examples.telling])
+    rows = examples.calibration_rows
+    return band(examples.labels, scores[rows], examples.classes[rows])
 
 
 def _landmark_rows(classes: Classes, rng: np.random.Generator) -> Classes:
