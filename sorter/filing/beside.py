@@ -16,7 +16,7 @@ def standing(journal: Journal, planner: Planner, record: FiledShot) -> Filed | N
 
 
 def _existing(record: FiledShot, paths: list[str]) -> dict[str, Signature]:
-    look = entry_at if record.route.action == "symlink" and not record.is_in_place else signature_of
+    look = entry_at if record.has_symlink else signature_of
     return {path: signature for path in paths if (signature := look(path))}
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from sorter.filing.applier import Applier
 from sorter.filing.beside import companions_now
 from sorter.filing.drags import Drags
-from sorter.filing.filer import MAX_MOVES, Filer
+from sorter.filing.filer import Filer, in_rounds
 from sorter.filing.layout import Archive
 from sorter.filing.plan import Planner, place_beside
 from sorter.filing.refile import Refiler, is_placed_by_hand
-from sorter.filing.returning import carrying
+from sorter.filing.returning import draft_for
 from sorter.filing.shot import Drag, Filed
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Move, Purpose
@@ -41,12 +41,12 @@ def _all_drags(journal: Journal, labels: Sequence[str]) -> Iterator[Drag]:
 def caught_up_drags(journal: Journal, applier: Applier, labels: Sequence[str]) -> list[Drag]:
     """Put dragged photos on record, and send their companions after them."""
     dragged, caught = list(_all_drags(journal, labels)), []  # Slow, so not under the lock.
-    for start in range(0, len(dragged), MAX_MOVES):
+    for some in in_rounds(dragged):
         with applier.locked():
             half_moved = {move.shot for move in journal.moves.unfinished()}
             still_true = [
                 drag
-                for drag in dragged[start : start + MAX_MOVES]
+                for drag in some
                 if drag.record.id not in half_moved  # That is sorter's doing, not the user's.
                 if journal.shots.get(drag.record.id) == drag.record
                 if not journal.shots.holding(drag.path)
@@ -71,7 +71,7 @@ def catch_up(journal: Journal, planner: Planner, drag: Drag) -> Move:
     try:
         behind = Filed(record, companions_now(journal, planner, record))
         paths = [path for path in behind.files if path != drag.path]
-        drafts = [carrying(behind, path, after.route) for path in paths]
+        drafts = [draft_for(behind, path, after.route) for path in paths]
         for draft, path in zip(drafts, paths, strict=True):
             draft.target = path
         steps = planner.to_photo(drafts, drag.path, record.photo.path)

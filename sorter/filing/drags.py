@@ -2,55 +2,20 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from enum import Enum, auto
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from sorter.filing.archives import archives_in
 from sorter.filing.cache import FolderCache
+from sorter.filing.drag_clues import Traits, matched
 from sorter.filing.layout import Archive
 from sorter.filing.shot import Drag, name_of
 from sorter.filing.symlinks import pointee
-from sorter.imaging import capture_of
 from sorter.journal.journal import Journal
 from sorter.journal.records import FiledShot
-from sorter.system.signature import Signature, entry_at
+from sorter.journal.values import identity
+from sorter.system.signature import entry_at, signature_of
 
 _MAX_ALIKE = 50
-
-
-class _File(NamedTuple):
-    """A filed photo as it was, or an unknown one as it is."""
-
-    place: str
-    """Its path without the label."""
-    name: str
-    signature: Signature
-    original: str
-    """Where it leads, if it is a symlink."""
-
-
-class _Proof(Enum):
-    """What a clue needs besides. Cameras reuse names, so the weaker it is, the more."""
-
-    NONE = auto()
-    NO_OTHER_DATE = auto()
-    NO_NEW_DATE = auto()
-    SAME_DATE = auto()
-
-
-# Surest first. Some file managers keep the inode, some the mtime, and some only the name.
-_CLUES: list[tuple[Callable[[_File], Hashable], _Proof]] = [
-    (lambda it: (*it.signature[:2], it.signature.inode), _Proof.NONE),
-    (lambda it: (*it.signature[:2], it.place), _Proof.NONE),
-    (lambda it: (*it.signature[:2], it.name), _Proof.NONE),
-    (lambda it: it.signature[:2], _Proof.NONE),
-    (lambda it: (it.signature.size, it.name), _Proof.NONE),
-    (lambda it: (it.signature.inode, it.name), _Proof.NO_OTHER_DATE),
-    (lambda it: it.place, _Proof.NO_NEW_DATE),
-    (lambda it: it.name, _Proof.SAME_DATE),
-]
 
 
 class _Survey:
@@ -60,23 +25,23 @@ class _Survey:
         self.present = set(_files_below(archive.tops()))
         self.filed = journal.shots.paths(archive.destination)
         strangers = sorted(it for it in self.present - self.filed.keys() if name_of(it).can_lead)
-        self.unknown = _seen(archive, strangers)
+        self.unknown = _traits_of(archive, strangers)
 
-    @cached_property
-    def by_clue(self) -> dict[tuple[str, int | str], list[str]]:
-        found: dict[tuple[str, int | str], list[str]] = {}
+        self._by_original: dict[str, list[str]] = {}
+        self._by_inode: dict[int, list[str]] = {}
+        self.by_size: dict[int, list[str]] = {}
         for path, file in self.unknown.items():
-            keys = ("original", file.original), ("inode", file.signature.inode)
-            for key in (*keys, ("size", file.signature.size)):
-                found.setdefault(key, []).append(path)
-        return found
+            self._by_original.setdefault(file.original, []).append(path)
+            self._by_inode.setdefault(file.signature.inode, []).append(path)
+            self.by_size.setdefault(file.signature.size, []).append(path)
 
     def like(self, record: FiledShot) -> list[str]:
+        """The unknown files that are likeliest to be this shot's photo."""
         photo = record.photo
         return (
-            self.by_clue.get(("original", photo.origin))
-            or self.by_clue.get(("inode", photo.signature.inode))
-            or self.by_clue.get(("size", photo.signature.size), [])[:_MAX_ALIKE]
+            self._by_original.get(photo.origin)
+            or self._by_inode.get(photo.signature.inode)
+            or self.by_size.get(photo.signature.size, [])[:_MAX_ALIKE]
         )
 
 
@@ -96,11 +61,12 @@ class Drags:
             if not number:
                 continue
             is_gone = path not in survey.present and not os.path.lexists(path)
-            may_have_twin = has_symlinks or ("size", sizes[number]) in survey.by_clue
+            may_have_twin = has_symlinks or sizes[number] in survey.by_size
             record = shots.get(number) if is_gone or may_have_twin else None
             if record and (is_gone or self._has_left_all_the_same(record, survey)):
                 records.append(record)
-        return self._match([*records, *shots.displaced(destination)], survey.unknown)
+        records += shots.displaced(destination)
+        return matched(self._journal, self._archives.get(destination), records, survey.unknown)
 
     def _has_left_all_the_same(self, record: FiledShot, survey: _Survey) -> bool:
         """For a photo whose place is not empty."""
@@ -111,8 +77,8 @@ class Drags:
                 (it.name, it.signature.size) == twin or it.original == photo.path for it in alike
             )
         # Another file may have been put in its place, while the very same one is elsewhere.
-        very_same = _CLUES[0][0](_File("", "", photo.signature, ""))
-        now = entry_at(photo.path) if very_same in map(_CLUES[0][0], alike) else None
+        is_elsewhere = identity(photo.signature) in (identity(it.signature) for it in alike)
+        now = entry_at(photo.path) if is_elsewhere else None
         return now is not None and now.inode != photo.signature.inode
 
     def find(self, record: FiledShot) -> Drag | None:
@@ -127,69 +93,19 @@ class Drags:
         place = archive.place_of(photo.path, record.route.layout)
         paths = [place.under(label) for label in self._labels] if place else []
         paths += self._surveys.get(record.destination).like(record)
-        unknown = _seen(archive, (it for it in paths if not self._journal.shots.holding(it)))
-        return next(iter(self._match([record], unknown)), None)
-
-    def whereabouts(self, record: FiledShot) -> str | None:
-        drag = self.find(record)
-        return drag.path if drag else None
-
-    def _match(self, records: list[FiledShot], unknown: dict[str, _File]) -> list[Drag]:
-        if not records:
-            return []
-        archive = self._archives.get(records[0].destination)
-        links = {file.original: path for path, file in unknown.items() if file.original}
-        found = {it.id: links.pop(it.photo.origin) for it in records if it.photo.origin in links}
-        unclaimed = {path: file for path, file in unknown.items() if not file.original}
-        missing = {
-            record: _file(archive, record.photo.path, record.photo.signature, "")
-            for record in records
-            if record.is_in_place or record.route.action != "symlink"
-        }
-        for clue, proof in _CLUES:
-            candidates: dict[Hashable, list[str]] = {}
-            for path, file in unclaimed.items():
-                candidates.setdefault(clue(file), []).append(path)
-            for record, was in missing.items():
-                for path in [] if record.id in found else candidates.get(clue(was), []):
-                    if self._is_proved(record, path, unclaimed[path].signature, proof):
-                        found[record.id] = path
-                        candidates[clue(was)].remove(path)
-                        del unclaimed[path]
-                        break
-        return [
-            Drag(record, found[record.id], place.label)
-            for record in records
-            if record.id in found
-            if (place := archive.place_of(found[record.id], record.route.layout))
-        ]
-
-    def _is_proved(self, record: FiledShot, path: str, now: Signature, proof: _Proof) -> bool:
-        if proof is _Proof.NONE:
-            return True
-        if 0 < now.ctime_ns < record.photo.signature.ctime_ns:
-            return False  # It was there first.
-        analysis = self._journal.analyses.get(record.id)
-        old_date, date = analysis.taken_at if analysis else None, capture_of(path).taken_at
-        if old_date and date:
-            return old_date == date
-        was_undated = analysis is not None and bool(analysis.model) and not old_date
-        has_new_date = bool(date) and was_undated
-        return proof is _Proof.NO_OTHER_DATE or (proof is _Proof.NO_NEW_DATE and not has_new_date)
+        unknown = _traits_of(archive, (it for it in paths if not self._journal.shots.holding(it)))
+        return next(iter(matched(self._journal, archive, [record], unknown)), None)
 
 
-def _file(archive: Archive, path: str, signature: Signature, original: str) -> _File:
-    place = archive.place_of(path)
-    return _File(place.under("") if place else path, os.path.basename(path), signature, original)
-
-
-def _seen(archive: Archive, paths: Iterable[str]) -> dict[str, _File]:
-    """Those that exist, and stand under a label."""
-    return {
-        path: _file(archive, path, signature, pointee(path))
-        for path in paths
-        if archive.place_of(path) and (signature := entry_at(path))
-    }
+def _traits_of(archive: Archive, paths: Iterable[str]) -> dict[str, Traits]:
+    """Of those that exist, and stand under a label."""
+    found = {}
+    for path in filter(archive.place_of, paths):
+        if signature := signature_of(path):
+            found[path] = Traits.of(archive, path, signature)
+        elif (original := pointee(path)) and (signature := entry_at(path)):
+            found[path] = Traits.of(archive, path, signature, original)
+    return found
 
 
 def _files_below(tops: Iterable[str]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from typing import TypeVar
 
 from sorter.filing import recovery, transfer
 from sorter.filing.background import UNDER_WAY, Background
@@ -21,6 +22,13 @@ MAX_MOVES = 250
 """To apply at once. Each may hold a folder open."""
 _RENAME_SECONDS = 0.02
 """A long move that is only a rename has ended by then."""
+
+
+Item = TypeVar("Item")
+
+
+def in_rounds(items: list[Item]) -> Iterator[list[Item]]:
+    return (items[start : start + MAX_MOVES] for start in range(0, len(items), MAX_MOVES))
 
 
 class Filer:
@@ -84,8 +92,8 @@ class Filer:
         """
         self._refuse_shots_on_their_way(moves)
         moves = [move for move in moves if not move.error]
-        if findings := [move for move in moves if not move.steps]:
-            self._conclude(findings)
+        if only_to_record := [move for move in moves if not move.steps]:
+            self._conclude(only_to_record)
         if not (moves := [move for move in moves if move.steps]):
             return
         disks = self.journal.disks()
@@ -148,8 +156,8 @@ class Filer:
             except (OSError, DiskAwayError) as error:
                 move.fail(move.lead.source, error)
                 self.stuck[move.id] = move
-        for start in range(0, len(surveyed), MAX_MOVES):
-            self._make(surveyed[start : start + MAX_MOVES])
+        for some in in_rounds(surveyed):
+            self._make(some)
 
     def _make(self, moves: list[Move]) -> None:
         if moves:

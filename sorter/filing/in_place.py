@@ -40,7 +40,7 @@ def _take_back(move: Move) -> None:
 
 
 def _rewrite(move: Move, step: Step, expected: bytes | None, content: bytes | None) -> None:
-    from sorter.filing.rewrite import rewrite
+    from sorter.filing.rewrite import rewrite  # Here, since its XML library is slow to load.
 
     rewrite(step.source, expected, content, part=step.part, like=move.lead.source)
 
@@ -48,7 +48,8 @@ def _rewrite(move: Move, step: Step, expected: bytes | None, content: bytes | No
 def survey(step: Step) -> Progress:
     """How far a `tag` step had come when it was interrupted."""
     from sorter.filing.keywords import SidecarError
-    from sorter.filing.rewrite import read_sidecar, tidy
+    from sorter.filing.keywords.sidecars import read_sidecar
+    from sorter.filing.rewrite import tidy
 
     if step.rewrite:
         tidy(step.source, step.rewrite.previous, step.rewrite.content, part=step.part)

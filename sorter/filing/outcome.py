@@ -26,7 +26,7 @@ class Outcome:
             if step.action in ("copy", "link") and self.is_from_original(step)
             if self.found[step.target] and step.signature.size < transfer.LONG_COPY_BYTES
         }
-        has_photo = move.steps and move.purpose not in (Purpose.FOLLOW, Purpose.CATCH_UP)
+        has_photo = move.steps and not move.purpose.is_for_companions
         self.photo = move.lead if has_photo and move.lead in self.made else None
         """The photo's step, if it was made."""
 

@@ -168,8 +168,8 @@ class Planner:
             return False
         theirs = [name_of(path) for path in photos]
         return (
-            any(_strays(name_of(path), theirs, [ours]) for path in standing)
-            or any(_strays(name, ours, [[photo] for photo in theirs]) for name in ours)
+            any(_fits_another_shot(name_of(path), theirs, [ours]) for path in standing)
+            or any(_fits_another_shot(name, ours, [[photo] for photo in theirs]) for name in ours)
             # Other programs stack a JPEG with a HEIF of its name.
             or any(
                 same is False and {name_of(path).kind, ours[0].kind} == {Kind.JPEG, Kind.HEIF}
@@ -189,7 +189,7 @@ def _keys_of(name: Name) -> tuple[str, ...]:
     return (name.key, name.second_key) if name.kind is Kind.SIDECAR else (name.key,)
 
 
-def _strays(name: Name, own_files: list[Name], others: list[list[Name]]) -> bool:
+def _fits_another_shot(name: Name, own_files: list[Name], others: list[list[Name]]) -> bool:
     """Whether a name fits one of the `others` at least as well as it fits its own photo."""
     at_home = [closeness(name, [it]) for it in own_files if it.is_photo and it != name]
     return any(closeness(name, shot) >= max([1, *at_home]) for shot in others)

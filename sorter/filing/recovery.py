@@ -29,8 +29,7 @@ def survey(move: Move) -> None:
     for step in rest:
         may_have_changed = first.progress is Progress.DONE and step not in replacing
         step.progress = _progress(step, may_have_changed=may_have_changed)
-    has_photo = move.purpose not in (Purpose.FOLLOW, Purpose.CATCH_UP)
-    if has_photo and first.progress is Progress.DROPPED:
+    if not move.purpose.is_for_companions and first.progress is Progress.DROPPED:
         left = [step for step in rest if step.progress in (Progress.PLANNED, Progress.PUBLISHED)]
         for step in left:
             step.progress = Progress.DROPPED

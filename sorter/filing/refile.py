@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from sorter.filing.layout import folder_for
 from sorter.filing.plan import Planner
-from sorter.filing.returning import SkipError, carrying, to_origin
+from sorter.filing.returning import SkipError, draft_for, to_origin
 from sorter.filing.shot import Filed
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Step
@@ -42,14 +42,14 @@ class Refiler:
         record: FiledShot | None,
         keyword: str,
         *,
-        insists: bool = True,
+        restores_keyword: bool = True,
     ) -> list[Step]:
         """The steps for a shot that stays where it is."""
         if not keyword and not (record and any(file.rewrite for file in record.files)):
             return [Step("stay", path, path, signature) for path, signature in files.items()]
         from sorter.filing.tagging import tagged  # Here, since its XML library is slow to load.
 
-        return tagged(self.journal, files, record, keyword, insists=insists)
+        return tagged(self.journal, files, record, keyword, restores_keyword=restores_keyword)
 
     def steps(
         self,
@@ -60,25 +60,28 @@ class Refiler:
         folder: str = "",
         name: str = "",
         renewal: Step | None = None,
-        insists: bool = True,
+        restores_keyword: bool = True,
     ) -> list[Step]:
         """A step for each file, even if it stays. The photo's comes first.
 
         `folder` stands in for the layout's, and `name` for the photo's. `renewal` is the draft that
-        makes the photo's entry anew from its original. For `insists`, see `tagged`.
+        makes the photo's entry anew from its original. `tagged` explains `restores_keyword`.
         """
         record = shot.record
         if route.leaves_in_place(label):
             if record.is_in_place:
                 return self.in_place(
-                    shot.files, record, self.keyword(label, route), insists=insists
+                    shot.files,
+                    record,
+                    self.keyword(label, route),
+                    restores_keyword=restores_keyword,
                 )
             if label != record.label and not renewal and (steps := self._home(shot)):
                 return steps
         folder = folder or folder_for(record.destination, label, route)
         old_folder, _, old_name = shot.photo.rpartition("/")
         name = name or (old_name if folder == old_folder else _without_our_suffix(record))
-        drafts, aside = [carrying(shot, path, route) for path in shot.files], []
+        drafts, aside = [draft_for(shot, path, route) for path in shot.files], []
         if renewal:
             outdated = record.photo._replace(signature=shot.files[shot.photo])
             drafts[0], aside = renewal, [self.planner.set_aside(outdated, shot.photo)]

@@ -14,7 +14,7 @@ class SkipError(Exception):
     """A shot stays where it is. The message says why."""
 
 
-def carrying(shot: Filed, path: str, route: Route) -> Step:
+def draft_for(shot: Filed, path: str, route: Route) -> Step:
     """The draft by which one of a filed shot's files gets another place in the destination."""
     record, signature = shot.record, shot.files[path]
     if record.is_in_place:
@@ -57,7 +57,7 @@ def to_old_paths(
             continue  # It has a photo to stay with.
         target = old_paths.get(path) or place_beside(photo_target, path, shot.photo)
         target = photo_target if path == shot.photo else target
-        draft = carrying(shot, path, record.route)
+        draft = draft_for(shot, path, record.route)
         if draft.action == "symlink" and photo_target == record.photo.origin:
             steps.append(Step("stay", draft.source, draft.source, draft.signature, old_link=path))
             continue

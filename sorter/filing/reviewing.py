@@ -5,13 +5,13 @@ of which that is no longer true is left alone.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sorter.filing.beside import standing
 from sorter.filing.corrections import correction
-from sorter.filing.filer import MAX_MOVES, Filer
+from sorter.filing.filer import Filer, in_rounds
 from sorter.filing.refile import Refiler
 from sorter.filing.returning import SkipError
 from sorter.filing.shot import Filed
@@ -19,8 +19,6 @@ from sorter.filing.undo import undo
 from sorter.journal.plans import Move, Purpose
 from sorter.journal.records import ShotState
 from sorter.system.errors import DiskAwayError, StateError, describe
-
-Item = TypeVar("Item")
 
 GONE = "it has been moved or deleted since it was filed"
 NOT_FILED = "it is no longer filed"
@@ -61,8 +59,8 @@ def file_as(
     """Move photos to `label`, as one batch. Those already there, or all if None, are confirmed."""
     outcome, refiler = Outcome(), Refiler(filer.journal, filer.planner, labels[-1])
     filer.batch = None
-    for some in _rounds(list({belief.id: belief for belief in beliefs}.values())):
-        with filer.locked():
+    for some in in_rounds(list({belief.id: belief for belief in beliefs}.values())):
+        with filer.locked():  # Anew for each round, so that a daemon gets its turns.
             moves = _planned(refiler, some, label, outcome.refused)
             filer.apply(moves)
         for move in moves:
@@ -74,18 +72,18 @@ def file_as(
 
 def receipt_for(filer: Filer) -> Receipt | None:
     """Of the batch that the filer has just made, if anything came of it."""
-    began_at = filer.journal.browsing.batch_began_at(filer.batch or 0)
+    began_at = filer.journal.batches.began_at(filer.batch or 0)
     return Receipt(filer.batch, began_at) if filer.batch and began_at else None
 
 
 def take_back(filer: Filer, receipt: Receipt) -> Outcome:
     """Undo a batch, but for the photos that have been given a later word."""
     journal, outcome = filer.journal, Outcome()
-    if journal.browsing.batch_began_at(receipt.batch) != receipt.began_at:
+    if journal.batches.began_at(receipt.batch) != receipt.began_at:
         raise StateError("that step is not in the journal, which has been begun anew")
     # Whatever is asked, no photo goes back to incoming from here.
     wanted = [it for it in journal.batches.undoable_in(receipt.batch) if not it.unsorts]
-    for some in _rounds(wanted):
+    for some in in_rounds(wanted):
         with filer.locked():
             latest = [it for it in some if journal.batches.last_undoable_of(it.shot) == [it]]
             for overtaken in set(some) - set(latest):
@@ -93,11 +91,6 @@ def take_back(filer: Filer, receipt: Receipt) -> Outcome:
             for move in undo(filer, latest):
                 outcome.add(move)
     return outcome
-
-
-def _rounds(items: list[Item]) -> Iterator[list[Item]]:
-    """The filing lock is let go between them, so that a daemon gets its turns."""
-    return (items[start : start + MAX_MOVES] for start in range(0, len(items), MAX_MOVES))
 
 
 def _planned(
@@ -134,7 +127,7 @@ def _as_believed(refiler: Refiler, belief: Belief) -> Filed:
 def _confirmation(refiler: Refiler, shot: Filed) -> Move:
     """A correction to the label that the photo has. No file moves, and it can be undone."""
     record, folder = shot.record, os.path.dirname(shot.photo)
-    steps = refiler.steps(shot, record.label, record.route, folder=folder, insists=False)
+    steps = refiler.steps(shot, record.label, record.route, folder=folder, restores_keyword=False)
     return Move(
         Purpose.CORRECT, steps, record.label, record.id, record.destination, is_corrected=True
     )

@@ -20,8 +20,6 @@ from sorter.system import access
 from sorter.system.errors import BusyError
 from sorter.system.signature import is_open_for_writing, same_bytes
 
-__all__ = ["read_sidecar", "require_writable", "rewrite", "tidy"]
-
 _EDITED = "another program is editing it"
 
 
@@ -87,10 +85,10 @@ def require_writable(path: str) -> None:
             raise PermissionError(errno.EACCES, "it is read-only", path)
 
 
-def _write(draft: str, content: bytes, model: str, is_new: bool) -> None:
+def _write(draft: str, content: bytes, template: str, is_new: bool) -> None:
     with (
         open(draft, "xb", opener=transfer.open_privately) as file,
-        _open_model(model, is_new) as source,
+        _open_template(template, is_new) as source,
     ):
         file.write(content)
         file.flush()
@@ -98,13 +96,15 @@ def _write(draft: str, content: bytes, model: str, is_new: bool) -> None:
         if is_new:
             _fit_for_sidecar(file.fileno())
         elif _ownership(file.fileno()) != _ownership(source.fileno()):
-            raise PermissionError(errno.EPERM, "a rewrite would change its owner or group", model)
+            raise PermissionError(
+                errno.EPERM, "a rewrite would change its owner or group", template
+            )
         with contextlib.suppress(OSError):
             os.utime(file.fileno())  # Programs notice a changed sidecar by its time.
         os.fsync(file.fileno())
 
 
-def _open_model(path: str, is_photo: bool) -> BinaryIO:
+def _open_template(path: str, is_photo: bool) -> BinaryIO:
     try:
         return open(path, "rb")
     except FileNotFoundError:
@@ -171,12 +171,12 @@ def _clear(path: str, expected: bytes | None, content: bytes | None, part: str) 
         try:
             transfer.rename_new(part, path)
         except FileExistsError:
-            _settle(path, expected, content, part)
+            _resolve_clash(path, expected, content, part)
     with contextlib.suppress(FileNotFoundError):
         os.unlink(_draft(part))
 
 
-def _settle(path: str, expected: bytes | None, content: bytes | None, part: str) -> None:
+def _resolve_clash(path: str, expected: bytes | None, content: bytes | None, part: str) -> None:
     """Both names are taken. Remove `part` if that loses nothing, or else make it visible."""
     is_published = content is not None and _holds(path, content)
     # While the draft waited there was no sidecar, so an editor's new one may lack the history.

@@ -17,7 +17,7 @@ def pointee(path: str) -> str:
 def publish(step: Step) -> None:
     """The new link comes before the old one goes, so that a crash never leaves neither."""
     if pointee(step.target) == step.source:
-        pass
+        pass  # It stands already.
     elif step.old_link == step.target and pointee(step.target):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(step.part)

@@ -4,7 +4,8 @@ import errno
 from collections.abc import Collection, Mapping
 
 from sorter.filing.keywords import SidecarError, reverted, sidecars_for, with_keyword
-from sorter.filing.rewrite import read_sidecar, require_writable
+from sorter.filing.keywords.sidecars import read_sidecar
+from sorter.filing.rewrite import require_writable
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Rewrite, Step
 from sorter.journal.records import FiledShot
@@ -19,12 +20,12 @@ def tagged(
     record: FiledShot | None,
     keyword: str,
     *,
-    insists: bool = True,
+    restores_keyword: bool = True,
     undone: Collection[str] = (),
 ) -> list[Step]:
     """A step for each of a shot's files, by which it ends with this keyword of ours, or none.
 
-    Unless it `insists`, a sidecar that was given the keyword once is left as the user has it.
+    Unless it `restores_keyword`, a sidecar that once got the keyword is left as the user has it.
     `undone` holds the tokens of steps that are being taken back.
     """
     tokens = {it.path: it.rewrite for it in (record.files if record else ()) if it.rewrite}
@@ -32,7 +33,7 @@ def tagged(
     wanted = sidecars_for(list(files)) if keyword else []
     for path in dict.fromkeys([*wanted, *tokens]):
         last = journal.moves.rewrite(tokens[path]) if path in tokens else None
-        if last and last.keyword == keyword and not insists:
+        if last and last.keyword == keyword and not restores_keyword:
             continue
         try:
             change = _change(path, list(files), last, keyword if path in wanted else "")

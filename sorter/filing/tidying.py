@@ -9,7 +9,7 @@ from sorter.filing.layout import Archive
 from sorter.filing.outcome import Outcome
 from sorter.filing.shot import name_of
 from sorter.filing.transfer import sync
-from sorter.journal.plans import Purpose, Step
+from sorter.journal.plans import Step
 from sorter.system.mounts import is_within
 from sorter.system.signature import require_settled
 
@@ -34,7 +34,7 @@ def put_away(step: Step, state: Path) -> bool:
 def remove_emptied_folders(outcome: Outcome) -> None:
     """Those that a filed shot has left. A label's one folder stays."""
     before, move = outcome.before, outcome.move
-    if not before or before.is_in_place or move.purpose in (Purpose.FOLLOW, Purpose.CATCH_UP):
+    if not before or before.is_in_place or move.purpose.is_for_companions:
         return
     archive = Archive(before.destination, [(move.route or before.route).layout], [])
     kept = (before.destination, *archive.fixed_folders([before.label]))

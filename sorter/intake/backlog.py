@@ -69,7 +69,7 @@ class Backlog:
         self._index = NameIndex()
         self._queue: list[tuple[float, int, Entry]] = []
         self._order = count()
-        self._out: set[str] = set()
+        self._unreleased: set[str] = set()
         """Taken and not yet released, even if changed or deleted since."""
         self._changing_since: dict[Entry, float] = {}
 
@@ -138,14 +138,14 @@ class Backlog:
     def take_along(self, paths: Iterable[str]) -> None:
         """Take files whatever their state, as when a changed photo needs its copied sidecar."""
         for path in paths:
-            if path not in self._out and (entry := self.entry(path)):
+            if path not in self._unreleased and (entry := self.entry(path)):
                 self._set(entry, State.TAKEN)
-                self._out.add(path)
+                self._unreleased.add(path)
 
     def release(self, paths: Iterable[str], state: State, seconds: float = 0) -> None:
         """Hand taken files back. Those that are RETRYING are due again in `seconds`."""
         for path in paths:
-            self._out.discard(path)
+            self._unreleased.discard(path)
             if (entry := self.entry(path)) and entry.state is State.TAKEN:
                 self._set(entry, state)
                 if state is State.RETRYING:
@@ -165,7 +165,7 @@ class Backlog:
         restless = [
             entry
             for entry, since in self._changing_since.items()
-            if entry.changed_at - since >= seconds and entry.path not in self._out
+            if entry.changed_at - since >= seconds and entry.path not in self._unreleased
         ]
         for entry in restless:
             self._set(entry, State.FAILED)
@@ -177,7 +177,7 @@ class Backlog:
         return [relative for name in names if (relative := known[name])]
 
     def _due_at(self, entry: Entry, relatives: list[Entry]) -> float:
-        if any(relative.path in self._out for relative in relatives):
+        if any(relative.path in self._unreleased for relative in relatives):
             return self.clock() + _RELATIVE_BUSY_SECONDS
         return max([entry.due_at, *(it.due_at for it in relatives if it.state is State.SETTLING)])
 

@@ -1,12 +1,17 @@
 """The incoming folders, and the parts of them that are not to be entered."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sorter.intake.exclusions import Exclusions
 from sorter.intake.scanner import Listing, walk
 from sorter.system.mounts import is_within
+
+
+def innermost(path: str, folders: Iterable[str]) -> str | None:
+    """The deepest of the folders that hold a path."""
+    return max((folder for folder in folders if is_within(path, folder)), key=len, default=None)
 
 
 class Incoming(NamedTuple):
@@ -21,10 +26,10 @@ class Incoming(NamedTuple):
 
     def home_of(self, root: str) -> str:
         """Where the patterns of `exclude` start."""
-        return max((home for home in self.homes if is_within(root, home)), key=len, default=root)
+        return innermost(root, self.homes) or root
 
     def root_of(self, path: str) -> str | None:
-        return max((root for root in self.roots if is_within(path, root)), key=len, default=None)
+        return innermost(path, self.roots)
 
     def holds_filed(self, folder: str) -> bool:
         root = self.root_of(folder) or ""

@@ -6,7 +6,7 @@ from sorter.journal.plans import Batch, Purpose, Undoable
 from sorter.journal.values import text
 
 # A batch in which every photo stayed where it was is not worth an undo, unless the user made it.
-_COUNTS = "(changes OR purpose = 'correct')"
+_WORTH_UNDOING = "(changes OR purpose = 'correct')"
 
 
 class Batches:
@@ -18,11 +18,16 @@ class Batches:
 
     def last(self) -> int:
         """The latest that undo has not yet tried, or 0."""
-        sql = f"SELECT batch FROM moves WHERE state = 'done' AND {UNDOABLE} AND {_COUNTS}"
+        sql = f"SELECT batch FROM moves WHERE state = 'done' AND {UNDOABLE} AND {_WORTH_UNDOING}"
         return self._database.value(f"{sql} ORDER BY batch DESC LIMIT 1") or 0
 
     def of(self, move: int) -> int:
         return self._database.value("SELECT batch FROM moves WHERE id = ?", move) or 0
+
+    def began_at(self, batch: int) -> float | None:
+        sql = "SELECT at FROM moves WHERE batch = ? ORDER BY id LIMIT 1"
+        began_at: float | None = self._database.value(sql, batch)
+        return began_at
 
     def skipped(self, after: int) -> list[int]:
         """Those that undo could not wholly take back, latest first."""
@@ -38,8 +43,8 @@ class Batches:
         rows = self._database.read(
             lambda *row: row,
             "SELECT batch, max(at), max(purpose), count(DISTINCT shot), sum(changes), max(id),"
-            f" min(state) = 'skipped' FROM moves WHERE batch >= ? AND {NOT_UNDONE} AND {_COUNTS}"
-            " GROUP BY batch ORDER BY batch DESC",
+            f" min(state) = 'skipped' FROM moves WHERE batch >= ? AND {NOT_UNDONE}"
+            f" AND {_WORTH_UNDOING} GROUP BY batch ORDER BY batch DESC",
             first,
         )
         return [

@@ -80,9 +80,3 @@ class Browsing:
         """Rises whenever any command files, corrects or undoes anything."""
         sql = "SELECT id FROM moves WHERE state != 'planned' ORDER BY id DESC LIMIT 1"
         return self._database.value(sql) or 0
-
-    def batch_began_at(self, batch: int) -> float | None:
-        began_at: float | None = self._database.value(
-            "SELECT at FROM moves WHERE batch = ? ORDER BY id LIMIT 1", batch
-        )
-        return began_at

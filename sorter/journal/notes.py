@@ -4,12 +4,12 @@ import os
 
 from sorter.journal.database import Database
 from sorter.journal.records import Note, Reason
-from sorter.journal.values import identity
+from sorter.journal.values import Text, identity, text
 from sorter.system.signature import Signature, signature_of
 
 
-def _note(reason: str, detail: str | bytes, signature: str, checksum: int | None) -> Note:
-    return Note(Reason(reason), os.fsdecode(detail), Signature.parse(signature), checksum)
+def _note(reason: str, detail: Text, signature: str, checksum: int | None) -> Note:
+    return Note(Reason(reason), text(detail), Signature.parse(signature), checksum)
 
 
 class Notes:
@@ -40,7 +40,7 @@ class Notes:
     def _where(self, condition: str, *values: object) -> dict[str, Note]:
         return dict(
             self._database.read(
-                lambda path, *rest: (os.fsdecode(path), _note(*rest)),
+                lambda path, *rest: (text(path), _note(*rest)),
                 f"SELECT path, reason, detail, signature, checksum FROM notes WHERE {condition}",
                 *values,
             )

@@ -97,6 +97,11 @@ class Purpose(StrEnum):
     def is_from_incoming(self) -> bool:
         return self in (Purpose.SORT, Purpose.FOLLOW)
 
+    @property
+    def is_for_companions(self) -> bool:
+        """Whether such a move has no step for the photo."""
+        return self in (Purpose.FOLLOW, Purpose.CATCH_UP)
+
 
 @dataclass(eq=False, slots=True)
 class Move:
@@ -132,6 +137,7 @@ class Move:
 
     @property
     def lead(self) -> Step:
+        """The photo's step, or else that of the first companion."""
         return next((step for step in self.steps if not step.is_outdated), self.steps[0])
 
     @property

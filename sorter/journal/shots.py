@@ -100,8 +100,8 @@ class Shots:
 
     def namesakes(self, origin: str) -> list[FiledShot]:
         """The latest filed shots that a file in incoming might belong to by its name."""
-        folder, _, text = origin.rpartition("/")
-        name = parse(text)
+        folder, _, basename = origin.rpartition("/")
+        name = parse(basename)
         numbers = self._database.read(
             int,
             "SELECT shot FROM files WHERE family = ? ORDER BY id DESC LIMIT ?",
@@ -117,7 +117,7 @@ class Shots:
         """How many photos each destination has under each label: all, or only those in place."""
         found: dict[str, dict[str, int]] = {}
         for destination, label, number in self._database.read(
-            lambda place, label, number: (os.fsdecode(place), os.fsdecode(label), number),
+            lambda place, label, number: (text(place), text(label), number),
             "SELECT destination, label, count(*) FROM shots WHERE state = 'filed'"
             f" {'AND is_in_place' if in_place else ''} GROUP BY 1, 2",
         ):

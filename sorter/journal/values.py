@@ -20,11 +20,11 @@ def stored(values: Iterable[object]) -> list[Any]:
 
 
 def families(origin: str) -> tuple[str, str | None]:
-    """What a late companion knows a file by: its key, and its name as Takeout would cut it."""
-    folder, _, text = origin.rpartition("/")
-    name = parse(text)
-    is_long = name.second_key and name.kind is not Kind.SIDECAR
-    return f"{folder}/{name.key}", f"{folder}/{name.second_key}" if is_long else None
+    """What a late companion knows a file by: its key, and any second key, each after its folder."""
+    folder, _, basename = origin.rpartition("/")
+    name = parse(basename)
+    has_second = name.second_key and name.kind is not Kind.SIDECAR
+    return f"{folder}/{name.key}", f"{folder}/{name.second_key}" if has_second else None
 
 
 def identity(signature: Signature) -> str:

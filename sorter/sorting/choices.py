@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sorter.config import Config
 from sorter.intake.exclusions import Exclusions
-from sorter.system.mounts import is_within
+from sorter.intake.incoming import innermost
 from sorter.text import did_you_mean
 
 
@@ -51,6 +51,6 @@ def _pattern(text: str, roots: set[str]) -> str:
         raise ValueError(f'`{text}` has curly quotes; use plain "')
     negation, path = ("!", text[1:]) if text.startswith("!") else ("", text)
     path = os.path.expanduser(path) if path.startswith("~/") else path
-    if root := max((it for it in roots if is_within(path, it)), key=len, default=""):
-        path = path[len(root.rstrip("/")) :]  # A whole path, which patterns start at the root of.
+    if root := innermost(path, roots):
+        path = path[len(root.rstrip("/")) :]  # Patterns start at the incoming folder.
     return negation + (path[1:] if path.startswith("./") else path)

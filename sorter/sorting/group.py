@@ -156,15 +156,17 @@ class Grouper:
             for files, records, shot in zip(newcomers, namesakes, known, strict=True)
         ]
         # A video or an edit that cannot be the filed photo's tells of a new shot on its way.
-        heralds = [
+        new_shot_times = [
             entries[lead].changed_at
             for lead, records, match in zip(leads, namesakes, matches, strict=True)
             if records and not match and _is_video_or_edit(lead)
         ]
         for files, lead, records, match in zip(newcomers, leads, namesakes, matches, strict=True):
             changed_at, name = entries[lead].changed_at, name_of(lead)
-            came_with_herald = any(abs(changed_at - it) <= OWN_PHOTO_SECONDS for it in heralds)
-            if match and not match.is_sure and came_with_herald:
+            came_with_new_shot = any(
+                abs(changed_at - it) <= OWN_PHOTO_SECONDS for it in new_shot_times
+            )
+            if match and not match.is_sure and came_with_new_shot:
                 match = None
             is_doubtful = not match.is_sure if match else name.is_photo and name.is_variant
             if records and is_doubtful and self._hold_back(files, entries, groups):

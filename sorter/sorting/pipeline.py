@@ -50,9 +50,7 @@ class Pipeline:
 
     @property
     def is_idle(self) -> bool:
-        has_chores = (
-            self._pruner.has_work or self._rounds.has_long_work or self._rounds.has_afterthoughts
-        )
+        has_chores = self._pruner.has_work or self._rounds.has_later_work
         return self._is_quiet and not has_chores and self._setbacks.recover_at is None
 
     @property
@@ -134,7 +132,8 @@ class Pipeline:
             self._pruner.note_roots()
             self._round_at = self._clock() + _ROUND_SECONDS
         self._rounds.attend_to_long_moves()
-        self._rounds.think_again(is_quiet=self._is_quiet)
+        for move in self._rounds.follow_ups.step(is_quiet=self._is_quiet):
+            self._report.finished(move)
         if self._applier.stuck.keys() - stuck_before and self._setbacks.recover_at is None:
             self._setbacks.of_stuck_moves(self._applier.stuck.values())
 
@@ -147,7 +146,7 @@ class Pipeline:
         waits = [self.intake.seconds_to_next()]
         if self._rounds.waiting:
             waits.append(0 if self._is_round_due() else self._round_at - self._clock())
-        if self._rounds.has_long_work or self._rounds.has_afterthoughts:
+        if self._rounds.has_later_work:
             waits.append(_ROUND_SECONDS)
         if self._has_room():
             waits.append(self.backlog.seconds_to_next())

@@ -13,6 +13,7 @@ from sorter.intake.incoming import Incoming
 from sorter.journal.journal import Journal
 from sorter.journal.records import Route
 from sorter.sorting.choices import chosen_labels, exclusions_of
+from sorter.system.mounts import is_within
 
 _USUAL_LABELS = ("flowers", "noflowers")
 
@@ -38,7 +39,7 @@ class Places:
             for root in roots
             if root in self.archives and not journal.shots.any_came_from(root, root)
         }
-        self.destination, self._has_grown = "", False
+        self.destination, self._avoids_more = "", False
         self.follow_links()
 
     def _read_archives(self) -> None:
@@ -55,12 +56,12 @@ class Places:
         avoided = self.incoming.avoided
         self._read_archives()
         self.follow_links()
-        self._has_grown |= set(self.incoming.avoided) != set(avoided)
-        return self._has_grown
+        self._avoids_more |= set(self.incoming.avoided) != set(avoided)
+        return self._avoids_more
 
     def is_filed_folder(self, folder: str) -> bool:
         """For a folder that was scanned before `follow_journal` knew better."""
-        return self._has_grown and self.incoming.holds_filed(folder)
+        return self._avoids_more and self.incoming.holds_filed(folder)
 
     def follow_links(self) -> None:
         """Take the folders as their links lead now."""
@@ -115,7 +116,7 @@ def require_usable(config: Config, labels: Sequence[str]) -> None:
                 raise config.error(key, f"{path} is not a folder")
     if config.action == "tag":
         return
-    linked = [os.path.realpath(folder) + "/" for folder in archive.fixed_folders(labels)]
+    linked = [os.path.realpath(folder) for folder in archive.fixed_folders(labels)]
     for root in roots:
-        if archive.holds(root) or (root + "/").startswith(tuple(linked)):
+        if archive.holds(root) or any(is_within(root, folder) for folder in linked):
             raise config.error("incoming", f"{root} is inside a folder where photos are filed")

@@ -7,7 +7,7 @@ from sorter.filing.applier import Applier
 from sorter.filing.beside import standing
 from sorter.filing.dates import shot_date
 from sorter.filing.layout import folder_for
-from sorter.filing.refile import Refiler, is_placed_by_hand
+from sorter.filing.refile import Refiler
 from sorter.filing.shot import Filed, Shot, name_of
 from sorter.filing.symlinks import pointee
 from sorter.journal.analysis import Analysis
@@ -72,38 +72,16 @@ class Plans:
         filed = standing(self.journal, self.planner, record)
         files = (filed.files if filed else {}) | shot.files
         keyword = self.refiler.keyword(record.label, record.route)
-        steps = self.refiler.in_place(files, record, keyword, insists=False) if filed else []
-        move = _update(record, steps)
+        steps = (
+            self.refiler.in_place(files, record, keyword, restores_keyword=False) if filed else []
+        )
+        move = update(record, steps)
         move.notes = {path: Note.in_place(record.route, it) for path, it in shot.files.items()}
         return move
 
-    def with_own_name(self, number: int) -> Move | None:
-        """After a rename: the entry that had the new name may have been renamed too by now."""
-        record = self.journal.shots.get(number)
-        if not record or not (shot := standing(self.journal, self.planner, record)):
-            return None
-        folder, name = os.path.dirname(shot.photo), os.path.basename(record.photo.origin)
-        if self.planner.occupant(f"{folder}/{name}"):
-            return None
-        steps = self.refiler.steps(shot, record.label, record.route, folder=folder, name=name)
-        return _update(record, steps)
 
-    def redated(self, number: int) -> Move | None:
-        """After late companions: a sidecar may have brought the date that the photo lacks."""
-        analysis, record = self.journal.analyses.get(number), self.journal.shots.get(number)
-        if not analysis or not analysis.model or analysis.taken_at or not record:
-            return None
-        if is_placed_by_hand(record) or not (shot := standing(self.journal, self.planner, record)):
-            return None
-        if not (date := shot_date(list(shot.files), None)):
-            return None
-        if (route := record.route._replace(date=date.date().isoformat())) == record.route:
-            return None
-        steps = self.refiler.steps(shot, record.label, route, insists=False)
-        return _update(record, steps, route)
-
-
-def _update(record: FiledShot, steps: list[Step], route: Route | None = None) -> Move:
+def update(record: FiledShot, steps: list[Step], route: Route | None = None) -> Move:
+    """A move that leaves the shot its label, and its correction if it has one."""
     move = Move(Purpose.UPDATE, steps, record.label, record.id, record.destination, route=route)
     move.is_corrected = record.is_corrected
     return move

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from sorter.filing.reviewing import GONE
 from sorter.journal.disks import Disks
 from sorter.journal.journal import Journal
-from sorter.system.errors import DiskAwayError
 
 AWAY = "its disk is away"
 _AT_ONCE = 250
@@ -34,11 +33,7 @@ class Absences:
     def disk_away(self, folder: str) -> str:
         """A sentence if the folder's disk is away, and otherwise empty."""
         if folder not in self._away:
-            try:
-                self._disks.require(folder)
-                self._away[folder] = ""
-            except DiskAwayError as error:
-                self._away[folder] = str(error)
+            self._away[folder] = self._disks.away([folder]).get(folder, "")
         return self._away[folder]
 
     def disks_away(self, folders: Iterable[str]) -> list[str]:

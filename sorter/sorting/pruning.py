@@ -38,13 +38,10 @@ class Pruner:
         if not self.has_work:
             self._since = self._backlog.clock()
         self._vanished += vanished if self._is_wanted else []
-        wait = _SHORTEST_WAIT_SECONDS * expects_more if is_quiet else _LONGEST_WAIT_SECONDS
-        self.due_at = self._since + wait
-        if (
-            not self.has_work
-            or not self._intake.scanned_once
-            or self._backlog.clock() < self.due_at
-        ):
+        shortest = _SHORTEST_WAIT_SECONDS if expects_more else 0
+        self.due_at = self._since + (shortest if is_quiet else _LONGEST_WAIT_SECONDS)
+        is_due = self.has_work and self._backlog.clock() >= self.due_at
+        if not is_due or not self._intake.scanned_once:
             return []
         present = [root for root in self._places.incoming.roots if self._is_present(root)]
         if self._must_look_at_all:
@@ -90,7 +87,8 @@ class Pruner:
                 is_photo = file is record.photo
                 if is_photo and record.state is ShotState.GONE:
                     continue
-                link = (is_photo and self._drags.whereabouts(record)) or file.path
+                drag = self._drags.find(record) if is_photo else None
+                link = drag.path if drag else file.path
                 # An editor may have put a real file there, or a dry run have planned its rename.
                 if signature_of(link) or self._applier.planner.is_promised(link):
                     continue

@@ -88,7 +88,11 @@ class Recogniser:
             is_still_there = there is not None and (
                 original.is_very_file(there) or _is_as_filed(old_path, there, original)
             )
-            if old_path == path or is_still_there or not _is_the_one(path, now, old_path, original):
+            if (
+                old_path == path
+                or is_still_there
+                or not _is_renamed_original(path, now, old_path, original)
+            ):
                 continue
             record = self._journal.shots.get(number)
             if not record or not record.has_original or not self._is_ours(record):
@@ -125,7 +129,7 @@ def _is_as_filed(path: str, now: Signature, original: Original) -> bool:
     return has_same_bytes(path, now, original.signature, original.checksum)
 
 
-def _is_the_one(path: str, now: Signature, old_path: str, original: Original) -> bool:
+def _is_renamed_original(path: str, now: Signature, old_path: str, original: Original) -> bool:
     """For a file of the original's size."""
     if original.is_very_file(now):
         return True

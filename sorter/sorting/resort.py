@@ -89,7 +89,7 @@ class Resort:
     def _round(self, first: int, last: int) -> list[tuple[FiledShot, Move]]:
         journal = self._journal
         stored = journal.analyses.between(first, last)
-        today = self._todays(stored)
+        today = self._todays_analyses(stored)
         planned, resumed = [], []
         with self._applier.locked():
             fresh = {number: it for number, it in today.items() if it is not stored[number]}
@@ -124,7 +124,7 @@ class Resort:
         """Because this is a dry run, which finishes no move, or because its move is stuck."""
         return record.id in self._interrupted and self._interrupted[record.id][0] == record
 
-    def _todays(self, stored: dict[int, Analysis]) -> dict[int, Analysis]:
+    def _todays_analyses(self, stored: dict[int, Analysis]) -> dict[int, Analysis]:
         """By shot, today's analyses. Photos are opened only where the stored one does not serve."""
         analyses = revised(self._model, self._config.threshold, list(stored.values()))
         today = {number: it for number, it in zip(stored, analyses, strict=True) if it}
@@ -153,9 +153,9 @@ class Resort:
         if record.state is not ShotState.FILED or record.destination in self._away:
             return False
         lacks_date = not stored.model  # The first journals kept no more than the verdict.
-        return not self._is_users(record) and (lacks_date or not record.is_corrected)
+        return not self._is_in_users_folder(record) and (lacks_date or not record.is_corrected)
 
-    def _is_users(self, record: FiledShot) -> bool:
+    def _is_in_users_folder(self, record: FiledShot) -> bool:
         """Whether the user has chosen its folder. One that was only dropped on a label's folder
         stays there too, until the layout changes.
         """
@@ -187,7 +187,7 @@ class Resort:
         tally.corrected += record.is_corrected
         if self._is_still_half_moved(record):
             return None
-        if self._is_users(record) or record.id in self._missing:
+        if self._is_in_users_folder(record) or record.id in self._missing:
             tally.left_alone += not record.is_corrected
             return None
         label = today.verdict if today and not record.is_corrected else record.label
@@ -200,7 +200,9 @@ class Resort:
             if not (shot := standing(self._journal, self._applier.planner, record)):
                 tally.left_alone += 1
                 return None
-            move.steps = self._refiler.steps(shot, label, route, insists=label != record.label)
+            move.steps = self._refiler.steps(
+                shot, label, route, restores_keyword=label != record.label
+            )
         except OSError as error:
             move.fail(record.photo.path, error)
         return move

@@ -125,7 +125,7 @@ class Revisit:
             folder=folder,
             name=name,
             renewal=renewal,
-            insists=self._again or not self._is_same,
+            restores_keyword=self._again or not self._is_same,
         )
         purpose = Purpose.UPDATE if self._is_changed or shot.renamed else Purpose.RESORT
         analysis = self._analysis if self._is_judged else None
@@ -141,13 +141,10 @@ class Revisit:
             return {path: Note.in_place(self._route, it) for path, it in shot.files.items()}
         earlier = self._plans.journal.originals.of(record.id)
         originals = {shot.renamed.get(path, path): it for path, it in earlier.items()}
-        content = (
-            None
-            if self._is_changed or shot.photo not in originals
-            else originals[shot.photo].checksum
-        )
+        unchanged = None if self._is_changed else originals.get(shot.photo)
+        checksum = unchanged.checksum if unchanged else None
         reason = Reason(record.route.action)
-        notes = {shot.photo: Note(reason, record.destination, shot.files[shot.photo], content)}
+        notes = {shot.photo: Note(reason, record.destination, shot.files[shot.photo], checksum)}
         for path in (it for it in shot.renamed.values() if it != shot.photo and it in originals):
             then, now = originals[path], shot.files[path]
             signature = now if now.same_content(then.signature) else then.signature

@@ -1,9 +1,7 @@
 """Plans and applies analysed shots in rounds, which share their journal commits and syncs."""
 
-import contextlib
 import os
 from collections import deque
-from collections.abc import Callable
 
 from sorter.filing import transfer
 from sorter.filing.applier import Applier
@@ -14,6 +12,7 @@ from sorter.intake.intake import Intake
 from sorter.journal.analysis import Analysis
 from sorter.journal.plans import Move, Purpose
 from sorter.sorting.analyse import Analyser, Results
+from sorter.sorting.follow_ups import FollowUps
 from sorter.sorting.group import Grouper
 from sorter.sorting.plan import Plans
 from sorter.sorting.report import Report
@@ -21,7 +20,6 @@ from sorter.sorting.revisit import Revisit, caught_up
 from sorter.sorting.setbacks import Setbacks
 
 _ROUND_BYTES = 256 << 20
-_Plan = Callable[[int], Move | None]
 
 
 class Rounds:
@@ -42,14 +40,12 @@ class Rounds:
         self._long: deque[tuple[Shot, Results]] = deque()
         """Shots with a long file wait here while another is being copied."""
         self._under_way: tuple[Shot, Results] | None = None
-        self._afterthoughts: dict[int, _Plan] = {}
-        """By shot, what may have to follow the move that it has just made."""
-        self._renames: dict[int, _Plan] = {}
-        """The same, but these wait until there is no other work."""
+        self.follow_ups = FollowUps(plans, applier)
 
     @property
-    def has_long_work(self) -> bool:
-        return bool(self._long or self._applier.long_move)
+    def has_later_work(self) -> bool:
+        """Whether there are long moves or follow-ups, for which no event will wake the caller."""
+        return bool(self._long or self._applier.long_move or self.follow_ups.has_work)
 
     def attend_to_long_moves(self) -> None:
         if move := self._applier.ended_long_move():
@@ -144,39 +140,7 @@ class Rounds:
         if keeper := self._plans.places.actions.keeper_of(shot.folder):
             self._report.copying(keeper)
         self._report.finished(move)
-        if shot.is_late and not move.error:
-            self._afterthoughts[move.shot] = self._plans.redated
-        elif shot.renamed and move.purpose is Purpose.UPDATE and _has_other_name(move, shot):
-            self._renames[move.shot] = self._plans.with_own_name
-
-    @property
-    def has_afterthoughts(self) -> bool:
-        return bool(self._afterthoughts or self._renames)
-
-    def think_again(self, *, is_quiet: bool) -> None:
-        """Make the moves that earlier ones have made possible."""
-        if is_quiet:
-            self._afterthoughts |= self._renames
-            self._renames = {}
-        if not self._afterthoughts:
-            return
-        with self._applier.locked():
-            moves: list[Move] = []
-            while self._afterthoughts and len(moves) < MAX_MOVES:
-                number, plan = self._afterthoughts.popitem()
-                with contextlib.suppress(OSError):  # The shot is no worse off than it was.
-                    moves += filter(None, [plan(number)])
-            self._applier.apply(moves)
-        for move in (move for move in moves if move is not self._applier.long_move):
-            self._report.finished(move)
-
-
-def _has_other_name(move: Move, shot: Shot) -> bool:
-    """Whether the entry of an original with a new name could not have that name."""
-    name = os.path.basename(shot.photo)
-    if move.error or not move.steps or name == os.path.basename(next(iter(shot.renamed))):
-        return False
-    return os.path.basename(move.lead.target) != name
+        self.follow_ups.consider(shot, move)
 
 
 def _dealt_with(shot: Shot, move: Move) -> list[str]:

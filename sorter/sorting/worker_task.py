@@ -14,8 +14,8 @@ class Job(NamedTuple):
     path: str
     threshold: float | None
     """None for a companion, which only has to be whole."""
-    is_at_rest: bool = True
-    """It has long been unchanged, so an ending that looks unfinished is all that there will be."""
+    is_finished: bool = True
+    """Unchanged for `retry.FINISHED_SECONDS`: an ending that looks unfinished will stay so."""
 
 
 class MaybeUnfinishedError(UnreadableError):
@@ -45,5 +45,5 @@ def analyse(classifier: Classifier, job: Job) -> Analysis | None:
 
 
 def _require_finished(job: Job, maybe_unfinished: bool) -> None:
-    if maybe_unfinished and not job.is_at_rest:
+    if maybe_unfinished and not job.is_finished:
         raise MaybeUnfinishedError("it may still be being written")

@@ -15,7 +15,8 @@ from faulty_disk import Crash, Disk
 from support import tree, write
 
 from sorter.filing.keywords import SidecarError
-from sorter.filing.rewrite import read_sidecar, rewrite, tidy
+from sorter.filing.keywords.sidecars import read_sidecar
+from sorter.filing.rewrite import rewrite, tidy
 from sorter.system.errors import BusyError
 
 DISKS = ["plain", "no-noreplace", "no-links"]

@@ -19,4 +19,4 @@ def test_a_video_gets_the_label_of_most_of_its_frames(site, tmp_path):
 
 def test_a_video_that_may_still_grow_is_not_judged(tmp_path):
     with pytest.raises(MaybeUnfinishedError):
-        analyse(None, Job(filmed(tmp_path / "a.mts"), 0.2, is_at_rest=False))
+        analyse(None, Job(filmed(tmp_path / "a.mts"), 0.2, is_finished=False))
