@@ -35,7 +35,8 @@ class Pruner:
     def step(self, *, is_quiet: bool, expects_more: bool) -> list[Move]:
         """Returns the moves that it has made."""
         vanished, self._backlog.vanished = self._backlog.vanished, []
-        if not self.has_work:
+        is_first_to_vanish = bool(vanished) and not self._vanished
+        if is_first_to_vanish or not self.has_work:
             self._since = self._backlog.clock()
         self._vanished += vanished if self._is_wanted else []
         shortest = _SHORTEST_WAIT_SECONDS if expects_more else 0

@@ -352,3 +352,16 @@ def test_a_correction_outlasts_a_swap_whose_halves_are_seen_apart(bench, action,
     shots = bench.journal.shots.filed_between(1, 9)
     found = sorted((os.path.basename(it.photo.origin), it.label) for it in shots)
     assert found == [("a.jpg", label), ("b.jpg", label)]
+
+
+def test_a_symlink_waits_for_its_renamed_original_just_after_a_start_too(bench):
+    bench.action = "symlink"
+    bench.sort({"a.jpg": b"photo"})
+    bench.start(NEVER_GIVE_UP)
+    bench.pipeline.step()
+    bench.clock.now += 5
+    (bench.incoming / "a.jpg").rename(bench.incoming / "b.jpg")
+    bench.pipeline.backlog.look(str(bench.incoming / "a.jpg"))
+    bench.pipeline.step()
+    bench.run()
+    assert (bench.view(), bench.report.pruned) == ({"flowers/b.jpg": b"photo"}, 0)
