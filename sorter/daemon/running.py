@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+import time
 
 import structlog
 
@@ -13,6 +14,7 @@ from sorter.intake.intake import Intake
 from sorter.intake.watcher import Watcher
 from sorter.model.classifier import Model
 from sorter.sorting.analyse import Analyser, start_workers
+from sorter.sorting.lost_action import remember_action, require_action_kept
 from sorter.sorting.pipeline import Pipeline
 from sorter.sorting.places import Places
 from sorter.sorting.report import Report
@@ -20,6 +22,8 @@ from sorter.sorting.retry import NEVER_GIVE_UP
 from sorter.system.errors import StateError, describe
 
 log = structlog.get_logger()
+
+_DISK_CHECK_SECONDS = 5
 
 
 class Running:
@@ -36,6 +40,12 @@ class Running:
         self._filer, self._report, self._wake = filer, report, wake
         self._warned = warned
         self.places = Places(config, model.labels, filer.journal)
+        require_action_kept(config, self.places, filer.journal)
+        with contextlib.suppress(StateError):  # The pipeline will pause, and say why.
+            remember_action(config, self.places, filer.journal)
+        self.incoming_away: dict[str, str] = {}
+        """For each incoming folder whose disk is away, a sentence that says so."""
+        self._check_disks_at = 0.0
         self._make_folders()
         self._start_pipeline()
         self._watcher = Watcher(self.places.incoming.roots, wake, self._warned)
@@ -61,6 +71,10 @@ class Running:
         if not self._watcher.watches(self.places.incoming.roots):
             self._watcher.close()
             self._watcher = Watcher(self.places.incoming.roots, self._wake, self._warned)
+        if time.monotonic() >= self._check_disks_at:
+            self._check_disks_at = time.monotonic() + _DISK_CHECK_SECONDS
+            with contextlib.suppress(StateError):  # The pipeline tells of a journal's trouble.
+                self.incoming_away = self._filer.journal.disks().away(self.places.incoming.roots)
 
     def restart_pipeline(self) -> None:
         self._analyser.workers.close()

@@ -1,7 +1,7 @@
 """`sorter sort`: the pipeline, until nothing is left."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from sorter.journal.database import despite_damage
 from sorter.journal.journal import Journal
 from sorter.sorting.analyse import Analyser, start_workers
 from sorter.sorting.left import Left, left_by
+from sorter.sorting.lost_action import remember_action, require_action_kept
 from sorter.sorting.model import current_model
 from sorter.sorting.pipeline import Pipeline
 from sorter.sorting.places import Places, require_usable
@@ -62,7 +63,7 @@ def _run(
     usual = request.config.incoming if request.folders else ()
     model = current_model(config, writable=journal.writable)
     require_usable(config, model.labels)
-    places = despite_damage(lambda: _mounted(Places(config, model.labels, journal, usual), journal))
+    places = despite_damage(lambda: _checked_places(config, model.labels, journal, usual))
     backlog = Backlog(config.settle_seconds)
     intake = Intake(places.incoming, backlog, rescans=False)
     with start_workers(model, config) as workers:
@@ -91,8 +92,12 @@ def _claim(state: Path) -> Instance:
     return Instance(state, "sort", way_out="`sorter sort DIR` works beside it")
 
 
-def _mounted(places: Places, journal: Journal) -> Places:
-    disks = journal.disks()
+def _checked_places(
+    config: Config, labels: Sequence[str], journal: Journal, usual: Sequence[Path]
+) -> Places:
+    places, disks = Places(config, labels, journal, usual), journal.disks()
     for folder in places.incoming.roots:
         disks.require(folder)
+    require_action_kept(config, places, journal)
+    remember_action(config, places, journal)
     return places

@@ -13,6 +13,7 @@ from sorter.intake.scanner import Listing
 from sorter.journal.database import JournalDamagedError
 from sorter.journal.journal import Journal
 from sorter.naming.names import parse
+from sorter.sorting.lost_action import require_action_kept
 from sorter.sorting.places import Places
 from sorter.sorting.reasons import note_in_force
 from sorter.system.access import Access, require_removable
@@ -53,6 +54,10 @@ def problems(config: Config, places: Places, journal: Journal) -> Iterator[Confi
             yield config.error(key, f"{path} does not exist")
         elif fault := _fault(path, is_written):
             yield config.error(key, fault)
+    try:
+        require_action_kept(config, places, journal)
+    except ConfigError as error:
+        yield error
     if journal.path.exists() and not os.access(journal.path, os.W_OK):
         yield config.error("state", f"no permission to write {journal.path}")
 
