@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sorter.filing.cache import FolderCache
 from sorter.journal.records import Action
+from sorter.system.container import is_outside_volumes
 from sorter.system.mounts import is_within
 
 _SYNCED = "syncs {}, and would delete a moved photo on your other devices"
@@ -42,10 +43,16 @@ _ANY_MARKER = re.compile("|".join(marker.pattern for marker in _MARKERS.values()
 
 class Keeper(NamedTuple):
     program: str
+    """Empty for a folder of the host that a container does not show, and that any might keep."""
     top: str
     marker: str
 
     def __str__(self) -> str:
+        if not self.program:
+            return (
+                f"the container does not show whether {self.top} is synced or catalogued."
+                " If it is not, set `action: move`"
+            )
         harm = _PROGRAMS[self.program][0].format(self.top)
         return f"{self.program} {harm} (it holds {self.marker}). `action: move` moves all the same"
 
@@ -58,6 +65,8 @@ def _names_in(folder: str) -> list[str]:
 
 
 def _keeper_at(folder: str) -> Keeper | None:
+    if is_outside_volumes(folder):
+        return Keeper(program="", top=folder, marker="")
     names = _names_in(folder)
     if _LIGHTROOM_FOLDER in names:
         inside = _names_in(os.path.join(folder, _LIGHTROOM_FOLDER))

@@ -1,17 +1,19 @@
 """Puts shots back, newest first, and each whole or not at all."""
 
+import functools
 import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sorter.filing.beside import standing
 from sorter.filing.filer import MAX_MOVES, Filer
+from sorter.filing.keepers import Actions
 from sorter.filing.plan import Planner
 from sorter.filing.returning import SkipError, to_old_paths, to_origin
 from sorter.filing.shot import Filed
 from sorter.journal.journal import Journal
 from sorter.journal.plans import Move, Purpose, Step, Undoable
-from sorter.journal.records import ShotState
+from sorter.journal.records import FiledShot, ShotState
 from sorter.system.errors import DiskAwayError
 
 _MOVED = "it has since been moved or deleted"
@@ -90,6 +92,7 @@ def _independent(journal: Journal, wanted: list[Undoable]) -> Iterator[list[Undo
 
 def _planned(journal: Journal, planner: Planner, wanted: list[Undoable]) -> Iterator[Move]:
     disks = journal.disks()
+    actions_into = functools.cache(functools.partial(Actions, None))
     for it in wanted:
         history = journal.moves.history(it.shot)
         if not (first := next((move for move in history if move.id == it.first_move), None)):
@@ -106,6 +109,7 @@ def _planned(journal: Journal, planner: Planner, wanted: list[Undoable]) -> Iter
             if not shot:
                 raise SkipError(_MOVED)
             if it.unsorts:
+                _require_no_last_copy(shot.record, actions_into(shot.record.destination))
                 move.steps = _unsorted(journal, planner, shot)
             else:
                 move.steps = _as_it_was(journal, planner, shot, first, move)
@@ -120,6 +124,14 @@ def _last_placed(history: list[Move]) -> str:
     """Where sorter last put the photo. If it is elsewhere, that was the user's doing."""
     with_photo = [move for move in history if move.purpose is not Purpose.FOLLOW]
     return (with_photo or history)[-1].lead.target
+
+
+def _require_no_last_copy(record: FiledShot, actions: Actions) -> None:
+    """In a synced folder, the last copy would be lost when the phone is next cleared."""
+    origin = record.photo.origin
+    is_last = record.route.action in ("copy", "link") and not os.path.lexists(origin)
+    if is_last and actions.keeper_of(os.path.dirname(origin)):
+        raise SkipError("its original has left a synced or catalogued folder, so this copy stays")
 
 
 def _unsorted(journal: Journal, planner: Planner, shot: Filed) -> list[Step]:

@@ -7,7 +7,7 @@ import time
 
 import pytest
 import yaml
-from support import ROOT, SORTER, flower, tree, wait_for
+from support import ROOT, SORTER, flower, tree, wait_for, write
 
 from sorter.config import load_config
 
@@ -23,7 +23,7 @@ def mount(site, in_namespace, second_device):
 
     def mount(*names, source=None):
         for name in names:
-            (second_device / (source or name)).mkdir(exist_ok=True)
+            (second_device / (source or name)).mkdir(parents=True, exist_ok=True)
             in_namespace(f"mkdir -p {name}; mount --bind {second_device}/{source or name} {name}")
 
     return mount
@@ -97,3 +97,20 @@ def test_the_shipped_config_names_the_folders_that_compose_mounts(tmp_path, monk
     assert {environment[it.name] for it in (*config.incoming, config.destination)} <= targets
     assert config.action is None
     assert all(port.startswith("127.0.0.1:") for port in services["review"]["ports"])
+
+
+def test_photos_are_copied_out_of_a_tree_whose_top_is_not_mounted(site, mount, second_device):
+    mount("out", "state", "cloud/camera", "in")
+    site.configure(incoming=["in", "cloud/camera"])
+    write(second_device, {"in/a.jpg": flower(1), "cloud/camera/b.jpg": flower(2)})
+    assert f"whether {site.home}/cloud is synced" in site.run("check").stdout
+    site.run("sort")
+    files = {"out/flowers/a.jpg", "out/flowers/b.jpg", "cloud/camera/b.jpg"}
+    assert {name for name in tree(second_device) if name.endswith(".jpg")} == files
+
+
+def test_an_incoming_folder_on_no_volume_is_not_healthy(site, mount):
+    mount("out", "state")
+    site.start()
+    wait_for(lambda: "not on a volume" in (site.home / "sorter-health").read_text())
+    assert f"{site.incoming} is not on a volume" in health(site, 1)

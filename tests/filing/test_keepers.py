@@ -67,3 +67,38 @@ def test_a_running_daemon_heeds_a_marker_that_comes_later(site):
     site.drop(kept := {".stfolder/x": b"", "b.jpg": other()})
     site.expect({"flowers/a.jpg": flower(), "noflowers/b.jpg": other()}, kept)
     assert "Syncthing" in wait_for(lambda: site.events("copying, not moving"))[0]["cause"]
+
+
+@pytest.mark.parametrize("action", ["tag", "copy", "symlink"])
+def test_a_config_that_loses_its_action_moves_nothing_until_it_names_one(site, action):
+    site.configure(action=action)
+    site.drop({"trip/a.jpg": flower()})
+    site.start()
+    wait_for(lambda: site.json("status")[0]["last_batch"])
+    before = tree(site.incoming)
+    site.configure(action=None)
+    assert f"it was `{action}`" in wait_for(lambda: site.events("reload refused"))[0]["cause"]
+    site.stop()
+    for command in (["run"], ["check"], ["sort"], ["sort", site.incoming / "trip"]):
+        assert "`action: move`" in site.run(*command, status=78).stderr
+    assert tree(site.incoming) == before
+    site.configure(action="move")
+    site.run("sort")
+    assert not tree(site.incoming)
+    site.configure(action=None)
+    site.run("sort")
+
+
+def test_an_action_on_the_command_line_is_for_that_batch_alone(site):
+    site.drop({"a.jpg": flower()})
+    site.run("sort", "--action", "copy")
+    site.run("sort")
+    site.expect({"flowers/a.jpg": flower()})
+
+
+def test_undo_sends_no_last_copy_into_a_synced_folder(site):
+    site.drop({".stfolder/x": b"", "cleared.jpg": flower(1), "kept.jpg": flower(2)})
+    site.run("sort")
+    (site.incoming / "cleared.jpg").unlink()
+    assert "so this copy stays" in site.run("undo", status=1).stderr
+    site.expect({"flowers/cleared.jpg": flower(1)}, {".stfolder/x": b"", "kept.jpg": flower(2)})
