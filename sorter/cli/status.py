@@ -67,6 +67,9 @@ def _show(facts: dict[str, Any]) -> None:
     for key, heading in (("paused", "Paused"), ("reload_refused", "Reload refused")):
         if facts.get(key):
             say(f"{heading}: {facts[key]}")
+    for cause in facts["disks_away"]:
+        if cause != facts.get("paused"):
+            say(f"Away: {cause}")
     say()
     for destination, counts in (
         facts["filed_by_destination"] or {facts["destination"]: {}}

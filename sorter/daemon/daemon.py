@@ -95,7 +95,7 @@ class Daemon:
         except _Abandon:
             pass
         finally:
-            self._notifier.send("STOPPING=1")
+            self._notifier.send("STOPPING=1", "STATUS=Stopped")
             self._heartbeat.stop()
             if self._running:
                 self._running.close()
@@ -209,6 +209,12 @@ class Daemon:
             if keeper := self._running.places.actions.keeper_of(folder):
                 self._report.copying(keeper)
 
+    @property
+    def _is_well(self) -> bool:
+        if not self._running or self._trouble:
+            return False
+        return len(self._running.incoming_away) < len(self._running.places.incoming.roots)
+
     def _announce(self) -> None:
         if not self._running:
             status = "Loading the model"
@@ -218,8 +224,9 @@ class Daemon:
             filed, waiting = self._report.photos.total(), self._running.pipeline.backlog.waiting
             status = f"{filed:,} filed since the start, {waiting:,} waiting"
             status += f"; reload refused: {self._refusal}" if self._refusal else ""
+            status += "".join(f"; {cause}" for cause in self._running.incoming_away.values())
         self._notifier.status(status)
-        self._heartbeat.tell(status, is_well=bool(self._running) and not self._trouble)
+        self._heartbeat.tell(status, is_well=self._is_well)
         facts: dict[str, object] = {
             "ready": self._state is not State.STARTING,
             "paused": self._trouble or None,

@@ -39,6 +39,8 @@ def explain(path: str, journal: Journal, places: Places, idle: str) -> tuple[str
         if note and note.is_of_original:
             why = "gets no keyword" if note.reason is Reason.TAG else "is not among `only`"
             return "judged", f"it is {shot.label}, with deviation {shot.deviation}, which {why}"
+    if note and not note.is_of_original and not places.incoming.root_of(path):
+        return _by_note(path, note, places)  # `sorter sort DIR` has been at it.
     if why := why_never_sorted(path, places.incoming):
         return "other", why
     if note:
@@ -127,7 +129,8 @@ def status(config: Config, paths: list[str]) -> dict[str, Any]:
         paths = [real_place(path) for path in paths]
     else:
         paths, complete = _first_files(places.incoming)
-        paths = sorted({*paths, *journal.notes.failures(MAX_EXPLAINED)})
+        failed = filter(places.incoming.root_of, journal.notes.failures(MAX_EXPLAINED))
+        paths = sorted({*paths, *failed})
     files = []
     for path in paths:
         try:
@@ -142,6 +145,8 @@ def status(config: Config, paths: list[str]) -> dict[str, Any]:
         for destination, labels in places.counts.items()
         if (with_entries := Counter(labels) - Counter(in_place.get(destination, {})))
     }
+    destinations = [places.destination] if places.uses_destination else []
+    away = journal.disks().away([*places.incoming.roots, *destinations])
     last = journal.batches.last()
     batch = journal.batches.summaries(last)[-1] if last else None
     return {
@@ -149,6 +154,7 @@ def status(config: Config, paths: list[str]) -> dict[str, Any]:
         **(instance or {}),
         "incoming": places.incoming.roots,
         "destination": places.destination,
+        "disks_away": list(dict.fromkeys(away.values())),
         "filed": _in_all(filed),
         "filed_by_destination": filed,
         "in_place": _in_all(in_place),

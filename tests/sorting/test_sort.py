@@ -238,3 +238,10 @@ def test_status_does_not_call_a_tree_empty_that_it_has_not_finished(site):
     for number in range(1100):
         (site.incoming / str(number)).mkdir(parents=True)
     assert "too large to count" in site.run("status").stdout
+
+
+def test_a_failure_in_another_folder_is_explained_but_not_listed_as_in_incoming(site):
+    write(site.home / "card", {"junk.jpg": b"junk"})
+    site.run("sort", site.home / "card", status=1)
+    assert site.json("status")[0]["files"] == []
+    assert site.json("status", site.home / "card/junk.jpg")[0]["files"][0]["state"] == "failed"

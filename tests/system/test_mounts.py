@@ -109,3 +109,11 @@ def test_past_the_watch_limit_scanning_carries_on(site, in_namespace):
     site.drop({"a/b/c.jpg": flower()})
     site.expect({"flowers/a/b/c.jpg": flower()})
     assert len(site.events("cannot watch")) == 1
+
+
+def test_status_names_an_incoming_disk_that_is_away(site, in_namespace):
+    in_namespace("mkdir card && mount --bind card in")
+    site.run("sort")
+    assert site.json("status")[0]["disks_away"] == []
+    in_namespace("umount in")
+    assert f"Away: nothing is mounted at {site.incoming}" in site.run("status").stdout
