@@ -43,7 +43,9 @@ def classify(
 
     config = read_config(config_path)
     model = current_model(config, writable=False, other=weights_path(weights))
-    found = [it for path in paths for it in (photos_in(path) if os.path.isdir(path) else [path])]
+    found: list[str | OSError] = []
+    for given in paths:
+        found += photos_in(given, videos=True) if os.path.isdir(given) else [given]
     jobs = [Job(path, config.threshold) for path in found if isinstance(path, str)]
     if not found:
         warn("No photos found.")

@@ -76,15 +76,18 @@ def _list(entry: os.DirEntry[str], listing: Listing, is_excluded: bool) -> None:
         return
 
 
-def photos_in(top: str) -> Iterator[str | OSError]:
+def photos_in(top: str, *, videos: bool = False) -> Iterator[str | OSError]:
     """The photos below a folder in order of name, links to files included, and what failed.
 
-    For commands that only read.
+    For commands that only read. `videos` adds those that share their name with no photo.
     """
     for listing in sorted((it for it in walk(top) if it.complete), key=lambda it: it.folder):
         if listing.error:
             yield listing.error
+        names = {text: parse(text) for text in listing.files}
+        photo_keys = {name.key for name in names.values() if name.is_photo}
         for text, status in sorted(listing.files.items()):
-            path = os.path.join(listing.folder, text)
-            if parse(text).is_photo and (status or os.path.isfile(path)):
+            path, name = os.path.join(listing.folder, text), names[text]
+            is_lone_video = name.can_lead and name.key not in photo_keys
+            if (name.is_photo or (videos and is_lone_video)) and (status or os.path.isfile(path)):
                 yield path
