@@ -1,10 +1,10 @@
 """The only place that connects to anything: it asks huggingface.co for a published file."""
 
-import logging
 import os
 import sys
 import threading
 from concurrent.futures import Future
+from logging import ERROR
 from pathlib import Path
 
 from sorter.model.encoders.pretrained import FILE, Pretrained
@@ -16,9 +16,9 @@ _PATIENCE_SECONDS = 3
 def _quieten() -> None:
     # Read as the library loads. Xet is a second client, with telemetry and logs of its own.
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_XET="1")
-    import huggingface_hub.utils  # Loading this sets the library's log level.
+    from huggingface_hub.utils import logging
 
-    logging.getLogger(huggingface_hub.__name__).setLevel(logging.ERROR)
+    logging.set_verbosity(ERROR)  # It would warn twice of each retry.
 
 
 def is_at_hand(network: Pretrained) -> bool:
