@@ -18,7 +18,7 @@ from PIL import ExifTags, Image
 
 from benchmarks.rig import Rig, Rows, measurements, timed
 from benchmarks.speed import against, contents, copies
-from sorter.imaging.disk import REST_SECONDS
+from sorter.imaging.disk import AT_REST_SECONDS
 
 BYTES_A_SECOND = 100_000_000
 DISK_BYTES = 4 << 30
@@ -97,7 +97,7 @@ def cold_sort(home: Path, name: str, files: list[tuple[str, bytes]]) -> Rows:
     with loop_disk(home) as disk, throttled(disk):
         rig = Rig(disk)
         paths = rig.reset(files)
-        time.sleep(REST_SECONDS)
+        time.sleep(AT_REST_SECONDS)
         evict(paths)
         with multiprocessing.Pool() as pool:
             baseline = len(paths) / timed(lambda: pool.map(read_whole, paths, 2))

@@ -40,7 +40,7 @@ class Receipt(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class StepResult:
     done: list[int] = field(default_factory=list)
     refused: dict[int, str] = field(default_factory=dict)
     """Causes, by shot."""
@@ -55,9 +55,9 @@ class Outcome:
 
 def file_as(
     filer: Filer, beliefs: Sequence[Belief], label: str | None, labels: Sequence[str]
-) -> Outcome:
+) -> StepResult:
     """Move photos to `label`, as one batch. Those already there, or all if None, are confirmed."""
-    outcome, refiler = Outcome(), Refiler(filer.journal, filer.planner, labels[-1])
+    outcome, refiler = StepResult(), Refiler(filer.journal, filer.planner, labels[-1])
     filer.batch = None
     for some in in_rounds(list({belief.id: belief for belief in beliefs}.values())):
         with filer.locked():  # Anew for each round, so that a daemon gets its turns.
@@ -76,9 +76,9 @@ def receipt_for(filer: Filer) -> Receipt | None:
     return Receipt(filer.batch, began_at) if filer.batch and began_at else None
 
 
-def take_back(filer: Filer, receipt: Receipt) -> Outcome:
+def take_back(filer: Filer, receipt: Receipt) -> StepResult:
     """Undo a batch, but for the photos that have been given a later word."""
-    journal, outcome = filer.journal, Outcome()
+    journal, outcome = filer.journal, StepResult()
     if journal.batches.began_at(receipt.batch) != receipt.began_at:
         raise StateError("that step is not in the journal, which has been begun anew")
     # Whatever is asked, no photo goes back to incoming from here.

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from sorter.imaging.content import Content
 from sorter.imaging.limits import INCOMPLETE, UnreadableError
 
-REST_SECONDS = 120
+AT_REST_SECONDS = 120
 """A file that has not changed for this long is not being written."""
 _PAGE_BYTES = 4096
 # Each read is a seek or a round trip, which costs more than this many bytes do.
@@ -26,7 +26,7 @@ class DiskFile(Content):
     def __init__(self, file: BinaryIO) -> None:
         status = os.fstat(file.fileno())
         # Copying tools set mtime to the past, but nothing can set ctime.
-        at_rest = time() - max(status.st_mtime, status.st_ctime) >= REST_SECONDS
+        at_rest = time() - max(status.st_mtime, status.st_ctime) >= AT_REST_SECONDS
         super().__init__(status.st_size, self._bytes_between, at_rest)
         self._file = file
         self._pieces = deque[tuple[int, bytes]](maxlen=_PIECES_KEPT)

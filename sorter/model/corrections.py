@@ -101,10 +101,6 @@ def seen_elsewhere(path: Path, names: Sequence[str]) -> dict[str, dict[str, Arra
     return found
 
 
-def load_corrections(path: Path, weights: Weights) -> Corrections:
-    return read_corrections(path, needed(weights))
-
-
 def read_corrections(path: Path, names: Sequence[str]) -> Corrections:
     """Raises ModelError unless each has the embeddings of these names."""
     about, arrays, version = storage.load(path, "corrections", VERSION)

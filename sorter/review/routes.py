@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, g, request
 from pydantic import BaseModel, Field, ValidationError
 
 from sorter.filing.filer import Filer
-from sorter.filing.reviewing import NOT_FILED, Belief, Outcome, Receipt, file_as, take_back
+from sorter.filing.reviewing import NOT_FILED, Belief, Receipt, StepResult, file_as, take_back
 from sorter.journal.journal import Journal
 from sorter.review.cards import Json, cards, filed_shot
 from sorter.review.jobs import USERS_ERRORS
@@ -113,7 +113,7 @@ def _add_looking(page: Blueprint, session: Session, pictures: Pictures) -> None:
 
 
 def _add_filing(page: Blueprint, session: Session) -> None:
-    def told(outcome: Outcome) -> Json:
+    def told(outcome: StepResult) -> Json:
         touched = [*outcome.refused, *outcome.done][:MOST_CHOSEN]
         return {
             "done": outcome.done,

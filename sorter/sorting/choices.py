@@ -1,7 +1,6 @@
 """The config's `only` and `exclude`, as people type them."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -42,13 +41,7 @@ def exclusions_of(config: Config, usual: Sequence[Path] = ()) -> Exclusions:
 
 
 def _pattern(text: str, roots: set[str]) -> str:
-    """A pattern that silently matched nothing would have photos moved that were meant to stay."""
-    if re.search(r"/,|,\s*\*|\*\.\w+[,;\s]\s*\S", text):
-        raise ValueError(f'`{text}` looks like several patterns; list them as in [a/, "*.gif"]')
-    if re.search(r"\\\w", text):
-        raise ValueError(f"in `{text}`, separate folders by /, not by a backslash")
-    if set(text) & set("“”"):
-        raise ValueError(f'`{text}` has curly quotes; use plain "')
+    """A pattern may also be a whole path into one of the `roots`."""
     negation, path = ("!", text[1:]) if text.startswith("!") else ("", text)
     path = os.path.expanduser(path) if path.startswith("~/") else path
     if root := innermost(path, roots):

@@ -5,7 +5,7 @@ import os
 import signal
 import stat
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from sorter.system.errors import BusyError
@@ -79,11 +79,6 @@ def entry_at(path: str) -> Signature | None:
         return None
     is_entry = stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
     return Signature.of(status) if is_entry else None
-
-
-def signatures_of(paths: Iterable[str]) -> dict[str, Signature]:
-    """Of those that exist."""
-    return {path: signature for path in paths if (signature := signature_of(path))}
 
 
 def require_settled(path: str, expected: Signature) -> None:

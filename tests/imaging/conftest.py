@@ -8,7 +8,7 @@ from sorter.imaging import check_undecoded, disk, open_photo
 @pytest.fixture
 def at_rest(monkeypatch):
     """Moves the clock on, so that every file has long been unchanged."""
-    monkeypatch.setattr(disk, "time", lambda: time.time() + disk.REST_SECONDS + 1)
+    monkeypatch.setattr(disk, "time", lambda: time.time() + disk.AT_REST_SECONDS + 1)
 
 
 @pytest.fixture(params=["new", "at rest"])

@@ -133,7 +133,7 @@ def test_a_stored_correction_overrules_a_sure_look_of_another_encoder(judge, tmp
     seen = {"narrow/14": embedding(6, NARROW.width), "wide/42": embedding(5, WIDE.width)}
     taught = {"key": corrections.CorrectedPhoto("noflowers", seen)}
     corrections.save_corrections(tmp_path / "learned", taught)
-    stored = corrections.load_corrections(tmp_path / "learned", WEIGHTS)
+    stored = corrections.read_corrections(tmp_path / "learned", corrections.needed(WEIGHTS))
 
     judgement, taken = judge((6, 6, 5, 6), photo := CountingPhoto(999), stored)
     assert (taken, judgement.verdict.label) == ([14, 42], "noflowers")

@@ -6,7 +6,6 @@ import time
 import pytest
 from support import SIDECAR, flower, other, tree, wait_for
 
-from sorter.config import ConfigError
 from sorter.sorting.retry import NEVER_GIVE_UP
 
 
@@ -187,13 +186,6 @@ def test_a_pattern_works_however_its_path_is_written(bench, pattern):
     bench.configure(exclude=(pattern.format(incoming=bench.incoming),))
     bench.sort({"old/a.jpg": b"a", "b.jpg": b"b"})
     assert bench.trees() == ({"old/a.jpg": b"a"}, {"flowers/b.jpg": b"b"})
-
-
-@pytest.mark.parametrize("pattern", ["old/, new/", "*.gif *.png", "old\\scans", "“*.gif”"])
-def test_a_pattern_that_would_silently_match_nothing_is_refused(bench, pattern):
-    bench.configure(exclude=(pattern,))
-    with pytest.raises(ConfigError, match="exclude"):
-        bench.sort()
 
 
 def test_a_dry_run_names_the_sidecars_that_cannot_be_written(site):

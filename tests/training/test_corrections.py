@@ -9,7 +9,8 @@ from sorter.config import load_config
 from sorter.model.corrections import (
     CorrectedPhoto,
     corrections_path,
-    load_corrections,
+    needed,
+    read_corrections,
     save_corrections,
 )
 from sorter.model.loading import load_weights
@@ -23,7 +24,7 @@ def never(key):
 
 def stored(config):
     weights = load_weights(config)
-    return load_corrections(corrections_path(config.state, weights), weights)
+    return read_corrections(corrections_path(config.state, weights), needed(weights))
 
 
 def test_corrections_are_added_changed_withdrawn_and_forgotten(site):
