@@ -100,5 +100,5 @@ def test_undo_sends_no_last_copy_into_a_synced_folder(site):
     site.drop({".stfolder/x": b"", "cleared.jpg": flower(1), "kept.jpg": flower(2)})
     site.run("sort")
     (site.incoming / "cleared.jpg").unlink()
-    assert "so this copy stays" in site.run("undo", status=1).stderr
+    assert "so this copy stays" in site.run("undo", status=1).stdout
     site.expect({"flowers/cleared.jpg": flower(1)}, {".stfolder/x": b"", "kept.jpg": flower(2)})

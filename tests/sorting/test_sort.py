@@ -221,8 +221,8 @@ def test_check_finds_folders_permissions_and_weights(unprivileged):
 def test_every_sample_format_gets_a_verdict(site):
     site.configure(weights="default")
     verdicts = site.json("classify", DATA / "formats", status=1)
-    others = (".mov", ".mp4", ".xmp")
-    photos = [name for name in tree(DATA / "formats") if not name.lower().endswith(others)]
+    companions = (".xmp", "IMG_7943_HEVC.MOV")
+    photos = [name for name in tree(DATA / "formats") if not name.endswith(companions)]
     assert len(verdicts) == len(photos)
     assert [os.path.basename(it["path"]) for it in verdicts if "error" in it] == ["gopro.GPR"]
     flowers = {os.path.basename(it["path"]) for it in verdicts if it.get("label") == "flowers"}
