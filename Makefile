@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+IMPORT_LINTER := .venv/import-linter/bin/lint-imports
 
 .PHONY: run install test lint
 
@@ -11,11 +12,11 @@ install: .venv/installed
 test: .venv/dev-installed
 	$(BIN)/pytest -n auto --maxprocesses 4
 
-lint: .venv/dev-installed
+lint: .venv/dev-installed $(IMPORT_LINTER)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(IMPORT_LINTER) --no-logo
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -28,3 +29,8 @@ $(BIN)/pip:
 .venv/dev-installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/installed
+
+# Kept apart: it brings rich, which structlog would then load at each start of sorter.
+$(IMPORT_LINTER): | $(BIN)/pip
+	$(PYTHON) -m venv --without-pip .venv/import-linter
+	$(BIN)/pip --python .venv/import-linter install --quiet import-linter

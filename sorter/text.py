@@ -20,6 +20,11 @@ def _is_control(char: str) -> bool:
     return reverses_text or unicodedata.category(char) in ("Cc", "Zl", "Zp")
 
 
+def folded(name: str) -> str:
+    """The same for names that some disks take for one."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def plural(number: int, noun: str) -> str:
     return noun if number == 1 else f"{noun}s"
 

@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when run, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -31,6 +33,8 @@ for command in (
 def main() -> None:
     # Read when numpy loads, here and in the workers, which already fill the cores.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Looking for garbage among all that was imported, only to exit, is a sixth of a short run.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if under_journald():  # Any command may run in a unit, and may fail before it sets up its log.

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import click
 
-from sorter.cli.common import BAD_CONFIG, SOME_FAILED, complain, config_option, read_config, say
+from sorter.cli.common import (
+    BAD_CONFIG,
+    SOME_FAILED,
+    complain,
+    config_option,
+    open_journal,
+    read_config,
+    say,
+)
 
 _MAX_SHOWN = 20
 _UNCHECKED = {"only": (), "exclude": ()}
@@ -21,7 +29,6 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
     Checks the config, the weights and the folders, and downloads any model that is needed.
     """
     from sorter.config import ConfigError
-    from sorter.journal.journal import Journal
     from sorter.model.errors import ModelError
     from sorter.sorting.check import forecast, open_for_checking, problems
     from sorter.sorting.model import current_model
@@ -29,7 +36,7 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
 
     config = read_config(config_path)
     if forget_mounts:
-        Journal(config.state).disks().forget_all()
+        open_journal(config).disks().forget_all()
     found: list[Exception] = []
     labels: tuple[str, ...] = ()
     try:

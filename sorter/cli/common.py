@@ -16,6 +16,7 @@ from sorter.text import printable
 
 if TYPE_CHECKING:
     from sorter.config import Config
+    from sorter.journal.journal import Journal
 
 SOME_FAILED, BAD_CONFIG = 1, 78
 
@@ -59,6 +60,15 @@ def read_config(path: Path | None) -> "Config":
     from sorter.config import load_config
 
     return load_config(path)
+
+
+def open_journal(config: "Config", *, writable: bool = True) -> "Journal":
+    """It is closed when the command ends, which folds SQLite's log into the one file."""
+    from sorter.journal.journal import Journal
+
+    journal = Journal(config.state, writable=writable)
+    click.get_current_context().call_on_close(journal.close)
+    return journal
 
 
 def weights_path(text: str | None) -> Path | None:

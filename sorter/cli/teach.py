@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from sorter.cli.common import SOME_FAILED, config_option, read_config, say, warn
+from sorter.cli.common import SOME_FAILED, config_option, open_journal, read_config, say, warn
 
 
 @click.command()
@@ -13,7 +13,6 @@ from sorter.cli.common import SOME_FAILED, config_option, read_config, say, warn
 @config_option
 def learn(reset: bool, config_path: Path | None) -> None:
     """Learn from photos that you moved between label folders."""
-    from sorter.journal.journal import Journal
     from sorter.sorting.learning import learn_corrections
     from sorter.training.learning import forget
 
@@ -21,7 +20,7 @@ def learn(reset: bool, config_path: Path | None) -> None:
     if reset:
         say("Forgot what was learned." if forget(config) else "Nothing had been learned.")
         return
-    learned, changes = learn_corrections(config, Journal(config.state))
+    learned, changes = learn_corrections(config, open_journal(config))
     say(learned)
     for (old, new), number in changes.items():
         say(f"{number:9,} {old} -> {new}")

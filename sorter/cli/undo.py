@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from sorter.cli.common import SOME_FAILED, UserPath, config_option, dry_run_option, read_config, say
+from sorter.cli.common import (
+    SOME_FAILED,
+    UserPath,
+    config_option,
+    dry_run_option,
+    open_journal,
+    read_config,
+    say,
+)
 from sorter.cli.plans import removes_entry, show_plan
 from sorter.system.errors import describe
 from sorter.system.paths import real_place
@@ -69,7 +77,6 @@ def undo(
     """
     from sorter.filing import undo as undoing
     from sorter.filing.filer import Filer
-    from sorter.journal.journal import Journal
 
     try:
         start = None if since is None else parse_when(since)
@@ -78,7 +85,7 @@ def undo(
         raise click.BadParameter(f"{since!r} {hint}", param_hint="--since") from None
     if lists and paths:
         raise click.UsageError("--list takes no PATH.")
-    journal = Journal(read_config(config_path).state, writable=not (dry_run or lists))
+    journal = open_journal(read_config(config_path), writable=not (dry_run or lists))
     if lists:
         _list([it for it in journal.batches.summaries() if it.ended_at >= (start or 0)])
         return

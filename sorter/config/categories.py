@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import yaml
 
 from sorter.config.settings import Category
 from sorter.config.syntax import scalar_text
-from sorter.text import did_you_mean
+from sorter.text import did_you_mean, folded
 
 MAX_CATEGORIES, MAX_PHRASES = 100, 20
 _FORMS = "write `pets:`, `pets: [a cat, a dog]` or `oscar: {examples: ~/oscar}`"
@@ -45,11 +44,6 @@ def read_categories(node: yaml.Node, resolve: Callable[[str], Path]) -> tuple[Ca
             raise CategoryError(name_node, f"{name!r}: {error}") from None
         found[folded(category.name)] = category
     return tuple(found.values())
-
-
-def folded(name: str) -> str:
-    """The same for names that some disks take for one."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _entries(node: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node | None]]:

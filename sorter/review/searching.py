@@ -6,7 +6,6 @@ from typing import NamedTuple
 import yaml
 
 from sorter.config import Config
-from sorter.config.categories import folded
 from sorter.config.settings import Category
 from sorter.journal.journal import Journal
 from sorter.model.words.advice import doubts_about, is_unreadable
@@ -14,6 +13,7 @@ from sorter.review.cards import Json
 from sorter.review.settings import Settings
 from sorter.sorting.downloading import megabytes_to_download
 from sorter.sorting.find import Finder
+from sorter.text import folded
 
 MOST_FOUND = 500
 _LONGEST_NAME = 60

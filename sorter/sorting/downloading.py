@@ -10,7 +10,7 @@ from sorter.config import Config, cache_folder
 from sorter.model.encoders.fetching import load_part
 from sorter.model.encoders.siglip import SIGLIP_BASE
 from sorter.model.errors import ModelError
-from sorter.model.words.space import prepare_network
+from sorter.model.words.preparing import prepare_network
 
 _POLL_SECONDS = 0.3
 

@@ -12,7 +12,8 @@ from sorter.intake.scanner import photos_in
 from sorter.model.loading import notice
 from sorter.model.words.cache import Row, cached
 from sorter.model.words.examples import MAX_EXAMPLES, MIN_EXAMPLES
-from sorter.model.words.space import SIDE, prepare_network
+from sorter.model.words.preparing import prepare_network
+from sorter.model.words.space import SIDE
 from sorter.system.mounts import is_within
 from sorter.text import counted
 from sorter.training.embedding import embed_photos

@@ -13,7 +13,8 @@ import numpy as np
 from sorter.config import Config
 from sorter.journal.journal import Journal
 from sorter.journal.records import FiledShot
-from sorter.model.words.space import KIND, prepare_network
+from sorter.model.words.preparing import prepare_network
+from sorter.model.words.space import KIND
 from sorter.sorting import unindexed
 from sorter.sorting.scoring import meaning_of, scores
 from sorter.sorting.whereabouts import Whereabouts, destinations_away

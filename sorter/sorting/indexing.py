@@ -16,7 +16,8 @@ from sorter.journal.journal import Journal
 from sorter.model.classifier import Model
 from sorter.model.evidence import UNKNOWN_ORIGIN, Evidence
 from sorter.model.identity import Identity
-from sorter.model.words.space import KIND, PhotoEmbedder, prepare_network
+from sorter.model.words.preparing import prepare_network
+from sorter.model.words.space import KIND, PhotoEmbedder
 from sorter.sorting.model import current_model
 from sorter.sorting.revise import revised
 from sorter.sorting.unindexed import put_off, version_of, waiting

@@ -15,7 +15,7 @@ from sorter.model.loading import load_weights, model_of, notice
 from sorter.model.weights import Weights
 from sorter.model.words.advice import require_readable
 from sorter.model.words.building import with_categories
-from sorter.model.words.space import prepare_network
+from sorter.model.words.preparing import prepare_network
 from sorter.model.words.tree import Tree
 from sorter.sorting.examples import embedded_examples
 from sorter.sorting.learning import parse_key

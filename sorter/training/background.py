@@ -7,7 +7,7 @@ from pathlib import Path
 from sorter.config import load_config
 from sorter.model import embeddings
 from sorter.model.words.background import save_background
-from sorter.model.words.space import prepare_network
+from sorter.model.words.preparing import prepare_network
 from sorter.training.embedding import embed_photos
 
 _FLOWERS, _OTHERS = 128, 896

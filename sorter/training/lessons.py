@@ -17,6 +17,7 @@ from sorter.model.ledger import Ledger
 from sorter.model.loading import prepared_sights
 from sorter.model.weights import Weights
 from sorter.model.words import space
+from sorter.model.words.preparing import prepare_network
 from sorter.network import Array
 from sorter.training.embedding import embed_photos
 from sorter.workers.pool import Workers
@@ -117,7 +118,7 @@ def _embed(extractor: FeatureExtractor, path: str) -> Embeddings:
 
 def _seen_by_siglip(config: Config, paths: Sequence[str]) -> Iterable[Embeddings | Failure]:
     if paths:
-        space.prepare_network(config)
+        prepare_network(config)
     for result in embed_photos(paths, config):
         if isinstance(result, bytes):
             yield {space.NAME: embeddings.steps([result])[0].astype(np.float32)}

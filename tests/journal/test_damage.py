@@ -64,3 +64,13 @@ def test_a_journal_that_may_not_be_written_is_not_taken_for_damaged(unprivileged
     assert "no permission to write" in site.run("check", status=78).stderr
     assert "cannot use the journal" in site.run("sort", status=1).stderr
     assert not list(site.state.glob("journal-damaged-*"))
+
+
+def test_a_command_that_has_ended_leaves_nothing_in_sqlites_log(site):
+    """So a backup of the one file is whole."""
+    site.drop({"a.jpg": flower(), "b.jpg": other()})
+    site.run("sort")
+    (site.sorted / "noflowers/b.jpg").rename(site.sorted / "flowers/b.jpg")
+    for command in (["learn"], ["undo"], ["check", "--forget-mounts"]):
+        site.run(*command)
+        assert not tree(site.state).get("journal.sqlite-wal"), command

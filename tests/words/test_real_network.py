@@ -16,7 +16,8 @@ from sorter.model.encoders.siglip import SIGLIP_BASE
 from sorter.model.encoders.siglip.graph import convert
 from sorter.model.encoders.siglip.text import TextTower, Tokenizer
 from sorter.model.words.advice import doubts_about
-from sorter.model.words.space import PhotoEmbedder, prepare_network, unit
+from sorter.model.words.preparing import prepare_network
+from sorter.model.words.space import PhotoEmbedder, unit
 from sorter.model.words.texts import embed_query, embed_texts
 from sorter.sorting.model import current_model
 

@@ -170,3 +170,10 @@ def test_suspending_the_whole_group_uses_up_no_time(tmp_path):
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(group.pid, signal.SIGKILL)
+
+
+def test_a_worker_loads_none_of_the_libraries_that_only_the_main_process_needs():
+    tasks = "sorter.sorting.worker_task, sorter.sorting.comparing, sorter.review.pictures"
+    needless = "{'pydantic', 'yaml', 'structlog', 'sqlite3', 'flask'}"
+    code = f"import sys, sorter.cli, {tasks}; print(*{needless} & set(sys.modules), end='')"
+    assert subprocess.check_output([sys.executable, "-c", code], timeout=60) == b""

@@ -8,12 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sorter.config import Config, cache_folder
 from sorter.imaging import Photo, Pixels
 from sorter.model import embeddings
-from sorter.model.encoders.fetching import load_encoder, prepare
+from sorter.model.encoders.fetching import load_encoder
 from sorter.model.encoders.siglip import SIGLIP_BASE
-from sorter.model.errors import ModelError
 from sorter.network import Array
 
 SIDE = 160
@@ -25,15 +23,6 @@ _DECODED_SIDE = 196  # What the default weights ask for, so that one decoding se
 _LENGTH = 4096
 
 Scores = NDArray[np.float64]
-
-
-def prepare_network(config: Config) -> None:
-    """Download and convert the network, or take it from `pretrained`, unless it is cached."""
-    try:
-        prepare(SIGLIP_BASE, cache_folder(), config.pretrained)
-    except ModelError as error:
-        key = "pretrained" if config.pretrained else "categories" if config.categories else ""
-        raise config.error(key, error) from None
 
 
 class PhotoEmbedder:

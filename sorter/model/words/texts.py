@@ -14,7 +14,8 @@ from sorter.model.encoders.siglip.text import TextTower, Tokenizer
 from sorter.model.errors import ModelError
 from sorter.model.storage import Arrays
 from sorter.model.words.cache import cached
-from sorter.model.words.space import prepare_network, unit
+from sorter.model.words.preparing import prepare_network
+from sorter.model.words.space import unit
 from sorter.network import Array
 
 PROMPTS = (

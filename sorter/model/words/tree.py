@@ -1,15 +1,17 @@
 """How categories hang below the weights' labels, and which of them a photo ends in."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sorter.config import Config
-from sorter.config.categories import folded
 from sorter.model.labels import THRESHOLD, Verdict, log_odds
 from sorter.model.words.space import Scores
-from sorter.text import did_you_mean
+from sorter.text import did_you_mean, folded
+
+if TYPE_CHECKING:  # Workers import this module.
+    from sorter.config import Config
 
 Numbers = NDArray[np.int64]
 
@@ -23,7 +25,7 @@ def trained_label(label: str, trained: Sequence[str]) -> str:
 class Tree:
     """A category with no slash hangs below the catch-all, so it takes nothing from flowers/."""
 
-    def __init__(self, trained: Sequence[str], config: Config) -> None:
+    def __init__(self, trained: Sequence[str], config: "Config") -> None:
         """Raises ConfigError unless the categories fit the `trained` labels."""
         self.trained = tuple(trained)
         names = [category.name for category in config.categories]
