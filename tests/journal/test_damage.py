@@ -71,6 +71,6 @@ def test_a_command_that_has_ended_leaves_nothing_in_sqlites_log(site):
     site.drop({"a.jpg": flower(), "b.jpg": other()})
     site.run("sort")
     (site.sorted / "noflowers/b.jpg").rename(site.sorted / "flowers/b.jpg")
-    for command in (["learn"], ["undo"], ["check", "--forget-mounts"]):
+    for command in (["learn"], ["undo", site.incoming / "a.jpg"], ["check", "--forget-mounts"]):
         site.run(*command)
         assert not tree(site.state).get("journal.sqlite-wal"), command
