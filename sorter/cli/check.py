@@ -1,5 +1,6 @@
 """`sorter check`."""
 
+import contextlib
 import sys
 from pathlib import Path
 
@@ -36,7 +37,8 @@ def check(forget_mounts: bool, config_path: Path | None) -> None:
 
     config = read_config(config_path)
     if forget_mounts:
-        open_journal(config).disks().forget_all()
+        with contextlib.closing(open_journal(config)) as journal:
+            journal.disks().forget_all()
     found: list[Exception] = []
     labels: tuple[str, ...] = ()
     try:
