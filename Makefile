@@ -10,7 +10,7 @@ run: install
 install: .venv/installed
 
 test: .venv/dev-installed
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/dev-installed $(IMPORT_LINTER)
 	$(BIN)/ruff check .

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import warm_start
 import yaml
 from PIL import Image
 
@@ -141,9 +142,13 @@ class Site:
         return [*self.prefix, *SORTER, *map(str, arguments), "-c", str(self.config)]
 
     def run(self, *arguments, status=0):
-        result = subprocess.run(
-            self.command(*arguments), env=self.env, capture_output=True, text=True, timeout=200
-        )
+        command = self.command(*arguments)
+        if self.prefix:
+            result = subprocess.run(
+                command, env=self.env, capture_output=True, text=True, timeout=200
+            )
+        else:
+            result = warm_start.run(command[len(SORTER) :], self.env)
         assert result.returncode == status, result.stdout + result.stderr
         assert "Traceback" not in result.stderr
         return result

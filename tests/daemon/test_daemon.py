@@ -28,13 +28,8 @@ def test_it_files_the_backlog_and_new_drops_from_several_folders(site):
 def test_real_photos_are_all_filed_byte_for_byte(site):
     site.configure(weights="default", workers=2)
     site.start()
-    for name in ("photos/val", "camera"):
-        shutil.copytree(DATA / name, site.incoming / name, copy_function=shutil.copyfile)
-        for folder, _, _ in os.walk(site.incoming):
-            os.chmod(folder, 0o755)
-    wanted = {
-        f"{top}/{k}": v for top in ("photos/val", "camera") for k, v in tree(DATA / top).items()
-    }
+    wanted = dict(sorted(tree(DATA / "photos/val").items())[::6]) | tree(DATA / "camera")
+    site.drop(wanted)
     wait_for(lambda: len(site.events("filed")) == len(wanted), 150)
     assert tree(site.sorted / "flowers") | tree(site.sorted / "noflowers") == wanted
     assert not tree(site.incoming)

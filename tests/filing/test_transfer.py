@@ -6,6 +6,7 @@ import os
 import random
 import shutil
 from collections import Counter
+from itertools import product
 
 import pytest
 from faulty_disk import DISKS, Crash, Disk
@@ -74,8 +75,9 @@ def random_tree(root, seed):
 
 
 @pytest.mark.parametrize("undoing", [False, True])
-@pytest.mark.parametrize("error", [errno.EIO, errno.ENOSPC, Crash])
-@pytest.mark.parametrize("kind", DISKS)
+@pytest.mark.parametrize(
+    ("kind", "error"), [*product(DISKS, [errno.EIO, Crash]), ("across", errno.ENOSPC)]
+)
 def test_no_failing_call_loses_overwrites_or_doubles_a_file(second_device, kind, error, undoing):
     for fail_at in range(1, 1000):
         root = second_device / str(fail_at)

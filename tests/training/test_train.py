@@ -82,7 +82,7 @@ def test_a_warm_start_keeps_the_looks_that_it_is_given(site):
 
 def test_leaving_sources_out_needs_sources(site):
     folder = colours(site.home / "set", 5, flowers=RED, noflowers=BLUE)
-    command = ("train", folder, "--by-source", "--out", site.home / "w")
+    command = ("train", folder, "--recipe", "hue", "--by-source", "--out", site.home / "w")
     assert "5 or more sources" in site.run(*command, status=2).stderr
     for path in list(folder.glob("*/*")):
         path.rename(path.with_name(f"camera{path.stem}-1.jpg"))
