@@ -146,13 +146,16 @@ class Daemon:
         self._state = State.FILING
         if self._trouble and (not self._model_losses or self._running.has_proved_model):
             self._trouble, self._model_losses = "", 0
+            self._announce()
             log.info("resumed")
         return seconds
 
     def _pause(self, state: State, error: Exception, seconds: float) -> float:
+        self._state = state
         if (cause := describe(error)) != self._trouble:
+            self._trouble = cause
+            self._announce()  # First, so that whoever has read the log finds the same status.
             log.error("paused", cause=cause)
-        self._state, self._trouble = state, cause
         self._pause_ends_at = time.monotonic() + seconds
         return seconds
 
