@@ -14,7 +14,7 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
-import cv2
+import numpy as np
 import psutil
 from PIL import Image
 
@@ -23,6 +23,7 @@ from benchmarks.rig import SORTER, Rig, Rows, decoding_rate, measurements, timed
 from sorter.config import load_config
 from sorter.imaging import open_photo
 from sorter.model.classifier import Classifier
+from sorter.sorting.analyse import start_workers
 from sorter.sorting.model import current_model
 
 
@@ -119,16 +120,16 @@ def latency(rig: Rig, data: Path) -> Rows:
     yield "a dropped photo", f"settle_seconds + {max(delays):.2f} s at worst"
 
 
+def _judging_and_dating(classifier: Classifier, path: Path) -> tuple[float, float]:
+    with open_photo(str(path)) as photo:
+        return timed(partial(classifier.judge, photo, 0.2)), timed(lambda: photo.capture)
+
+
 def dates(rig: Rig, data: Path) -> Rows:
     """The share of a worker's time that goes to reading a date, and `sort` with and without one."""
-    paths = sorted((data / "camera").rglob("*.jpg"))
-    cv2.setNumThreads(1)
-    classifier = Classifier(current_model(load_config(rig.config), writable=False))
-    judging = dating = 0.0
-    for path in paths * 20:
-        with open_photo(str(path)) as photo:
-            judging += timed(partial(classifier.judge, photo, 0.2))
-            dating += timed(partial(getattr, photo, "capture"))
+    paths, config = sorted((data / "camera").rglob("*.jpg")), load_config(rig.config)
+    with start_workers(current_model(config, writable=False), config, at_most=1) as workers:
+        judging, dating = np.array(list(workers.map(_judging_and_dating, paths * 20))).sum(axis=0)
     yield "reading the date, camera JPEGs", f"{dating / judging:.1%} of the time to judge them"
     files = list(copies([path.read_bytes() for path in paths], 60 * len(paths), "jpg"))
     ratios = []
